@@ -153,7 +153,7 @@ func (o Options) venue() (venue.Venue, error) {
 			return venue.Venue{}, errors.New("--controller exec:COMMAND is another process, which cannot run on --clock virtual")
 		}
 	}
-	at, err := venue.Parse(o.Cluster, o.Clock, o.WallBudget, o.Keep)
+	at, err := venue.Parse(venue.Flags{Cluster: o.Cluster, Clock: o.Clock, WallBudget: o.WallBudget, Keep: o.Keep, NodeImage: o.NodeImage})
 	if err == nil && at.Shared() && o.Jobs > 1 {
 		err = fmt.Errorf("--jobs %d: scenarios on --cluster %s share its Nodes, so they run one at a time", o.Jobs, at.Cluster)
 	}

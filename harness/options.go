@@ -51,9 +51,11 @@ type Options struct {
 	Cluster string
 	// Keep leaves a kind cluster that the run created.
 	Keep bool
+	// NodeImage is the image that a kind cluster is created from.
+	NodeImage string
 	// Clock is "virtual" or "real". By default it is virtual, unless the cluster or the controller needs the real one.
 	Clock string
-	// WallBudget is the real time after which a scenario on the real clock is skipped: 5m by default.
+	// WallBudget is the real time after which a scenario ends as an error: 10m by default.
 	WallBudget time.Duration
 
 	// Jobs is how many scenarios may run at once, each on a control plane of its own. By default it follows

@@ -15,10 +15,13 @@ import (
 	"k8s.io/client-go/rest"
 )
 
+// PinnedCRDs are those of the MCM module.
+func PinnedCRDs() []*apiextensionsv1.CustomResourceDefinition { return mcm.CRDs }
+
 // InstallCRDs creates crds, or MCM's if there are none, and waits until their resources are served without delay.
 func InstallCRDs(ctx context.Context, config *rest.Config, crds []*apiextensionsv1.CustomResourceDefinition) error {
 	if len(crds) == 0 {
-		crds = mcm.CRDs
+		crds = PinnedCRDs()
 	}
 	config = rest.CopyConfig(config)
 	config.WarningHandler = rest.NoWarnings{}

@@ -37,6 +37,8 @@ type Job struct {
 	Backend Backend
 	// Observe, if set, gets each entry as it is recorded, one at a time.
 	Observe func(reports.Entry)
+	// Secret, if set, gets each value of a Secret as the run writes it.
+	Secret func(value []byte)
 	// Log, if set, gets what the subject writes through klog.
 	Log io.Writer
 	// StallLimit is the real time after which a run that makes no progress is given up.

@@ -174,10 +174,10 @@ func (r *Runner) clusters(crds []*apiextensionsv1.CustomResourceDefinition) pool
 }
 
 // Run runs one scenario once, when a job is free. One without Text is marshalled first. An error means that ctx
-// has ended or that nothing can run here; the result then has the verdict Error.
+// has ended or that nothing can run here; the result then has the verdict Error, and a record if it had begun.
 func (r *Runner) Run(ctx context.Context, s *scenario.Scenario, seed int64) (reports.Result, error) {
 	result, err := r.run(ctx, s, seed)
-	if err != nil {
+	if err != nil && result.Record == nil {
 		result = reports.Result{Verdict: reports.Error, Reason: err.Error()}
 	}
 	result.Name, result.File, result.Seed = s.Name, s.File, seed

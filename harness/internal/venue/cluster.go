@@ -8,7 +8,6 @@ import (
 	"slices"
 	"time"
 
-	mcm "github.com/gardener/machine-controller-manager/kubernetes"
 	machinev1 "github.com/gardener/machine-controller-manager/pkg/apis/machine/v1alpha1"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -92,7 +91,7 @@ func (c *Cluster) refuseMachines(ctx context.Context) error {
 // installCRDs adds those that are missing, and leaves the others as they are.
 func (c *Cluster) installCRDs(ctx context.Context, config *rest.Config, crds []*apiextensionsv1.CustomResourceDefinition) error {
 	if len(crds) == 0 {
-		crds = mcm.CRDs
+		crds = controlplane.PinnedCRDs()
 	}
 	present, err := c.client.metadata.Resource(crdResource).List(ctx, metav1.ListOptions{})
 	if err != nil {

@@ -46,6 +46,7 @@ func findKind() (kindProvider, error) {
 type kindCluster struct {
 	provider kindProvider
 	name     string
+	image    string
 	dir      *scratch.Dir
 	doomed   bool
 }
@@ -64,7 +65,7 @@ func (k *kindCluster) start(ctx context.Context, keep bool, options Options) (er
 	if !slices.Contains(existing, k.name) {
 		_, _ = fmt.Fprintf(options.Progress, "Creating the kind cluster %s\n", k.name)
 		// Kind cannot be interrupted, and removes by itself what it fails to finish.
-		if err := k.provider.Create(k.name, kind.CreateWithKubeconfigPath(k.kubeconfig()), kind.CreateWithWaitForReady(5*time.Minute)); err != nil {
+		if err := k.provider.Create(k.name, kind.CreateWithKubeconfigPath(k.kubeconfig()), kind.CreateWithNodeImage(k.image), kind.CreateWithWaitForReady(5*time.Minute)); err != nil {
 			return fmt.Errorf("cannot create the kind cluster %s: %w", k.name, withOutput(err))
 		}
 		k.doomed = !keep

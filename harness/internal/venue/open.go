@@ -31,7 +31,7 @@ func NewOpener(v Venue, options Options) *Opener {
 	if options.Progress == nil {
 		options.Progress = io.Discard
 	}
-	return &Opener{venue: v, options: options, kind: kindCluster{name: v.Place}}
+	return &Opener{venue: v, options: options, kind: kindCluster{name: v.Place, image: v.NodeImage}}
 }
 
 // Open returns a cluster that is ready for a scenario.

@@ -125,7 +125,7 @@ var _ = Describe("A cluster that holds what kind's does", Ordered, ContinueOnFai
 		config = plane.Config()
 		config.WarningHandler = rest.NoWarnings{}
 		client = kubernetes.NewForConfigOrDie(config)
-		at = must(venue.Parse("kubeconfig:"+plane.Kubeconfig(), "", 0, false))
+		at = must(venue.Parse(venue.Flags{Cluster: "kubeconfig:" + plane.Kubeconfig()}))
 		furnish(ctx, client)
 		definitions := metadata.NewForConfigOrDie(config).Resource(crds)
 		Expect(definitions.DeleteCollection(ctx, metav1.DeleteOptions{}, metav1.ListOptions{})).To(Succeed())

@@ -42,11 +42,21 @@ type Venue struct {
 	WallBudget time.Duration
 	// Keep leaves a kind cluster that the run created.
 	Keep bool
+	// NodeImage replaces kind's own.
+	NodeImage string
 }
 
-// Parse checks the values of --cluster, --clock, --wall-budget and --keep. Each may be left at its zero value.
-func Parse(cluster, clock string, budget time.Duration, keep bool) (Venue, error) {
-	v := Venue{WallBudget: cmp.Or(budget, DefaultWallBudget), Keep: keep}
+// Flags are the flags of `machinesim run` that choose a venue. Each may be left at its zero value.
+type Flags struct {
+	Cluster, Clock, NodeImage string
+	WallBudget                time.Duration
+	Keep                      bool
+}
+
+// Parse checks the flags.
+func Parse(flags Flags) (Venue, error) {
+	cluster, clock, budget := flags.Cluster, flags.Clock, flags.WallBudget
+	v := Venue{WallBudget: cmp.Or(budget, DefaultWallBudget), Keep: flags.Keep, NodeImage: flags.NodeImage}
 	v.Cluster, v.Place, _ = strings.Cut(cmp.Or(cluster, Envtest), ":")
 	v.RealClock = clock == Real || v.HasControllers()
 	switch {
@@ -56,8 +66,10 @@ func Parse(cluster, clock string, budget time.Duration, keep bool) (Venue, error
 		return v, spelling.Unknown("cluster", cluster, []string{Envtest, Full, Kind, Kubeconfig + ":PATH"})
 	case clock == Virtual && v.RealClock:
 		return v, fmt.Errorf("--cluster %s has real controllers, which cannot run on --clock virtual", v.Cluster)
-	case keep && v.Cluster != Kind:
+	case v.Keep && v.Cluster != Kind:
 		return v, errors.New("--keep needs --cluster kind")
+	case v.NodeImage != "" && v.Cluster != Kind:
+		return v, errors.New("--node-image needs --cluster kind")
 	case budget < 0:
 		return v, fmt.Errorf("--wall-budget %s: it must be positive", budget)
 	case budget > 0 && !v.RealClock:
@@ -100,6 +112,9 @@ func (v Venue) Flags() []string {
 		flags = []string{"--cluster", v.Cluster}
 	case v.RealClock:
 		flags = []string{"--clock", Real}
+	}
+	if v.NodeImage != "" {
+		flags = append(flags, "--node-image", v.NodeImage)
 	}
 	if v.RealClock && v.WallBudget != DefaultWallBudget {
 		flags = append(flags, "--wall-budget", v.WallBudget.String())
