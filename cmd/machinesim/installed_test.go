@@ -14,6 +14,8 @@ import (
 	"github.com/machinesim/machinesim/reports"
 )
 
+const oldestMCM = "v0.61.0"
+
 // shellIn runs a script that must succeed, with args as $1 and on, and returns what it printed.
 func shellIn(dir, script string, args ...string) string {
 	GinkgoHelper()
@@ -42,16 +44,18 @@ var _ = Describe("away from the checkout", Label("slow"), func() {
 		dir = GinkgoT().TempDir()
 	})
 
-	It("--mcm-source runs that tree's code and CRDs, and names its commit", func() {
+	It("--mcm-source runs the code and CRDs of the oldest supported release, and names its commit", func() {
 		tree := filepath.Join(dir, "my mcm")
-		Expect(os.CopyFS(tree, os.DirFS(shellIn(".", "go list -m -f {{.Dir}} github.com/gardener/machine-controller-manager")))).To(Succeed())
+		release := shellIn(dir, `go mod init example.com/oldest; go mod edit -require "$1@$2"; go mod download "$1"; go list -m -f {{.Dir}} "$1"`,
+			"github.com/gardener/machine-controller-manager", oldestMCM)
+		Expect(os.CopyFS(tree, os.DirFS(release))).To(Succeed())
 		commit := shellIn(tree, "git init -q; git add -A --force; git commit -qm copy; git rev-parse HEAD")
 		run := func() *gexec.Session {
 			return begin(machinesim("run", "--controller", "mcm", "--mcm-source", tree,
 				"--focus", "drain/never-joined,errors/zone-exhausted", "--out", filepath.Join(dir, "out"))).Wait(3 * patience)
 		}
 		Expect(run()).To(gexec.Exit(0))
-		Expect(readReport(dir, "out").Subject.Version).To(HaveSuffix("commit " + commit))
+		Expect(readReport(dir, "out").Subject.Version).To(Equal(oldestMCM + ", commit " + commit))
 		Expect(shellIn(tree, "git status --porcelain --ignored")).To(BeEmpty())
 
 		By("dropping the error code in the controller")
@@ -71,7 +75,7 @@ var _ = Describe("away from the checkout", Label("slow"), func() {
 		replaceIn(filepath.Join(tree, "pkg/util/provider/app/app.go"), "StartControllers(", "startControllers(")
 		session := run()
 		Expect(session).To(gexec.Exit(3))
-		Expect(session.Err).To(gbytes.Say(`(?s)oldest version of MCM that is supported is v0\.\d+\.\d+.*StartControllers`))
+		Expect(session.Err).To(gbytes.Say(`(?s)oldest version of MCM that is supported is %s\n.*StartControllers`, oldestMCM))
 	})
 
 	It("the binary that go install makes from a clone runs the suites in an empty folder", func() {

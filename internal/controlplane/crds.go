@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"time"
 
-	mcm "github.com/gardener/machine-controller-manager/kubernetes"
 	"k8s.io/apiextensions-apiserver/pkg/apihelpers"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	crdclient "k8s.io/apiextensions-apiserver/pkg/client/clientset/clientset/typed/apiextensions/v1"
@@ -14,9 +13,6 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/rest"
 )
-
-// PinnedCRDs are those of the MCM module.
-func PinnedCRDs() []*apiextensionsv1.CustomResourceDefinition { return mcm.CRDs }
 
 // InstallCRDs creates crds, or MCM's if there are none, and waits until their resources are served without delay.
 func InstallCRDs(ctx context.Context, config *rest.Config, crds []*apiextensionsv1.CustomResourceDefinition) error {

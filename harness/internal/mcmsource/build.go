@@ -40,7 +40,7 @@ func (t *Tree) Build(ctx context.Context, work string, progress io.Writer) (stri
 	var output child.Tail
 	// -mod=mod lets the tree raise or add dependencies, in our copy of go.mod.
 	cmd := exec.Command(goTool, "build", "-mod=mod", "-modfile="+filepath.Join(work, "go.mod"), "-buildvcs=false",
-		"-ldflags=-s -w", "-o", executable, workerPackage)
+		"-tags=mcmsource", "-ldflags=-s -w", "-o", executable, workerPackage)
 	cmd.Dir = source
 	cmd.Env = append(os.Environ(), "GOWORK=off", "GOOS=", "GOARCH=", "GOTMPDIR="+work)
 	cmd.Stdout, cmd.Stderr = &output, &output

@@ -88,8 +88,11 @@ func overridden(override *metav1.Duration, setting time.Duration) time.Duration 
 	return ptr.Deref(override, metav1.Duration{Duration: setting}).Duration
 }
 
+// Older releases of MCM, which this package must build against, have no constant for this annotation.
+const effectiveCreationTimeout = "node.machine.sapcloud.io/effective-creation-timeout"
+
 func (c *Controller) creationTimeout(m *Machine) time.Duration {
-	if timeout, err := time.ParseDuration(m.Annotations[v1alpha1.AnnotationKeyMachineEffectiveCreationTimeout]); err == nil {
+	if timeout, err := time.ParseDuration(m.Annotations[effectiveCreationTimeout]); err == nil {
 		return timeout
 	}
 	return overridden(overrides(m).MachineCreationTimeout, c.settings.CreationTimeout)
