@@ -12,6 +12,7 @@ import (
 
 	"github.com/google/cel-go/cel"
 	"github.com/google/cel-go/common/types"
+	"github.com/google/cel-go/common/types/ref"
 	"github.com/google/cel-go/ext"
 )
 
@@ -82,7 +83,21 @@ func newEnvironment(variables ...cel.EnvOption) (*cel.Env, error) {
 		cel.OptionalTypes(), cel.CrossTypeNumericComparisons(true),
 		cel.ASTValidators(cel.ValidateDurationLiterals(), cel.ValidateTimestampLiterals(), cel.ValidateRegexLiterals()),
 		ext.Strings(), ext.Lists(), ext.Sets(), ext.Bindings(),
+		cel.Function("lists.range", cel.Overload("lists_range", []*cel.Type{cel.IntType}, cel.ListType(cel.IntType), cel.UnaryBinding(affordableRange))),
 	}, variables...)...)
+}
+
+// affordableRange replaces CEL's own, whose cost is counted only once the list is in memory.
+func affordableRange(length ref.Val) ref.Val {
+	n, _ := length.(types.Int)
+	if n > celCostLimit {
+		return types.NewErr("lists.range(%d) is over the cost limit", n)
+	}
+	numbers := make([]int64, max(n, 0))
+	for i := range numbers {
+		numbers[i] = int64(i)
+	}
+	return types.DefaultTypeAdapter.NativeToValue(numbers)
 }
 
 func compile(text string, environment func() (*cel.Env, error)) (*Expression, error) {

@@ -35,6 +35,7 @@ var _ = Describe("A CEL expression", func() {
 		Entry(nil, "machines[0].?spec.?providerID.orValue('') == ''", true),
 		Entry(nil, "now - vms[0].created == duration('1h') && calls[0].time < now", true),
 		Entry(nil, "nodes.size() > 0", false),
+		Entry(nil, "lists.range(3) == [0, 1, 2] && lists.range(-1) == []", true),
 	)
 
 	DescribeTable("fails to evaluate", func(text, cause string) {
@@ -43,6 +44,7 @@ var _ = Describe("A CEL expression", func() {
 		Entry("on a missing field", "machines[0].spec.providerID == ''", "no such key: spec"),
 		Entry("if it is not true or false", "machines[0].metadata.name", "must be true or false"),
 		Entry("if it costs too much", "pods.all(a, pods.all(b, pods.all(c, true)))", "cost limit"),
+		Entry("before it makes a list that costs too much", "lists.range(5000001).size() > 0", "lists.range(5000001) is over the cost limit"),
 	)
 
 	It("fetches only the lists that it reads, and each once", func() {

@@ -44,6 +44,7 @@ func check(s *Scenario, decoded *decoder) {
 	c.given(&s.Given)
 	Walk(s.Steps, c.names.addStep)
 	c.steps(s.Steps)
+	c.size(s)
 	if c.isSound(&s.Steps) && !expectsSomething(s.Steps) {
 		c.refuse(&s.Steps, "the scenario has no expect that is sure to run, so it could prove nothing")
 	}

@@ -5,10 +5,15 @@ import (
 	"maps"
 	"math"
 	"reflect"
+	"regexp"
 	"slices"
 
 	"go.yaml.in/yaml/v3"
+	"k8s.io/apimachinery/pkg/api/resource"
 )
+
+// hugeExponent finds the likes of 1e-2000000000, which Kubernetes works out to the last digit.
+var hugeExponent = regexp.MustCompile(`[eE][-+]?0*[1-9][0-9]{2}`)
 
 // The API server drops a misspelt field without a word, and the scenario would then test something else.
 // So objects, and parts of them, are read against the Go type of their kind, where that is known.
@@ -89,6 +94,9 @@ func (d *decoder) objectValue(at place, node *yaml.Node, model reflect.Type) any
 	}
 	switch {
 	case model == nil:
+	case model == reflect.TypeFor[resource.Quantity]() && hugeExponent.MatchString(node.Value):
+		d.misshapen(at, "a quantity with an exponent of at most two digits", node)
+		return nil
 	case readsItself(model) || (node.Kind == yaml.ScalarNode && model.Kind() != reflect.String):
 		value := d.objectValue(at, node, nil)
 		if encoded, err := json.Marshal(value); err != nil || json.Unmarshal(encoded, reflect.New(model).Interface()) != nil {

@@ -52,11 +52,16 @@ func (d *decoder) word(line int, vocabulary, word string) {
 
 func (d *decoder) number(at place, node *yaml.Node) int {
 	number, err := strconv.Atoi(node.Value)
-	if err != nil || number < 0 || number > math.MaxInt32 {
+	switch {
+	// Of a number that overflows, Atoi gives the largest.
+	case at.limit != "" && number > at.limit.most():
+		d.add(at.line, "%s asks for %s", at.key, at.limit.excess())
+	case err != nil || number < 0 || number > math.MaxInt32:
 		d.misshapen(at, "a whole number from 0", node)
-		return 0
+	default:
+		return number
 	}
-	return number
+	return 0
 }
 
 func (d *decoder) truth(at place, node *yaml.Node) bool {

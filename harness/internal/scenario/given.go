@@ -64,7 +64,7 @@ type Machine struct {
 // Pool is a MachineDeployment.
 type Pool struct {
 	Name           string              `key:"name,required" doc:"Its name."`
-	Replicas       int                 `key:"replicas,required" doc:"How many machines it has."`
+	Replicas       int                 `key:"replicas,required" limit:"machines" doc:"How many machines it has."`
 	Zone           string              `key:"zone" doc:"The zone of the class made for it (the first zone)."`
 	Class          string              `key:"class" doc:"Its class (one named like it)."`
 	MaxSurge       *intstr.IntOrString `key:"maxSurge" doc:"Machines over its size in a rollout: a number or a percentage (1)."`
@@ -88,7 +88,7 @@ type Template struct {
 type Workload struct {
 	Name        string         `key:"name,required" doc:"Its name."`
 	Kind        string         `key:"kind" words:"workload kind" doc:"What owns its pods (Deployment). A DaemonSet runs on every Node."`
-	Replicas    *int           `key:"replicas" doc:"How many pods it has (1)."`
+	Replicas    *int           `key:"replicas" limit:"pods" doc:"How many pods it has (1)."`
 	Machine     string         `key:"machine" doc:"The machine on which its pods start."`
 	Pool        string         `key:"pool" doc:"The pool on which its pods start."`
 	Pinned      bool           `key:"pinned" doc:"Its pods can run only on that machine or pool."`

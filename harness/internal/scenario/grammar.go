@@ -17,6 +17,8 @@ type field struct {
 	key, doc string
 	// words names the vocabulary that its values (of a map, its keys) come from, if there is one.
 	words string
+	// limit names what its value counts, if a scenario may have only so many.
+	limit limit
 	// required fields must be stated, positive ones cannot be zero, and only blank ones can be empty text.
 	required, positive, blank bool
 	value                     reflect.Value
@@ -31,7 +33,7 @@ func fieldsOf(of reflect.Value) []field {
 			fields = append(fields, fieldsOf(of.Field(i))...)
 		} else if key, option, _ := strings.Cut(declared.Tag.Get("key"), ","); key != "" {
 			fields = append(fields, field{
-				key: key, doc: declared.Tag.Get("doc"), words: declared.Tag.Get("words"),
+				key: key, doc: declared.Tag.Get("doc"), words: declared.Tag.Get("words"), limit: limit(declared.Tag.Get("limit")),
 				required: option == "required", positive: option == "positive", blank: option == "blank",
 				value: of.Field(i),
 			})

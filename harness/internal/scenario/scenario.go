@@ -50,7 +50,7 @@ type Settings struct {
 	PVDetachTimeout   *time.Duration `key:"pvDetachTimeout" doc:"How long a drain waits for a volume to detach (2m)."`
 	PVReattachTimeout *time.Duration `key:"pvReattachTimeout" doc:"How long a drain waits for a volume to attach elsewhere (90s)."`
 	NodeConditions    []string       `key:"nodeConditions" doc:"Node conditions that make a machine unhealthy (MCM's)."`
-	Workers           *int           `key:"workers,positive" doc:"How many objects the subject works on at once (50)."`
+	Workers           *int           `key:"workers,positive" limit:"workers" doc:"How many objects the subject works on at once (50)."`
 }
 
 // Resolved gives every setting, with MCM's production defaults for those not stated.

@@ -15,7 +15,7 @@ import (
 //go:generate go test . -ginkgo.focus "schema.json is current" -update
 
 // Schema is the JSON Schema of a scenario file, for editors. It knows shapes and fixed words; only Parse
-// knows names, CEL and contradictions.
+// knows names, CEL, sums and contradictions.
 func Schema() ([]byte, error) {
 	builder := schemaBuilder{definitions: map[string]*jsonschema.Schema{}}
 	root := builder.object(fieldsOf(reflect.ValueOf(document{})))
@@ -58,12 +58,21 @@ func (b schemaBuilder) of(model reflect.Type, f field) *jsonschema.Schema {
 		return schema
 	case kind == reflect.Bool:
 		return &jsonschema.Schema{Type: "boolean"}
-	case kind == reflect.Int && f.positive:
-		return &jsonschema.Schema{Type: "integer", Minimum: new(1.0)}
 	case kind == reflect.Int:
-		return &jsonschema.Schema{Type: "integer", Minimum: new(0.0)}
+		return numberSchema(f)
 	}
 	return textSchema(f)
+}
+
+func numberSchema(f field) *jsonschema.Schema {
+	schema := &jsonschema.Schema{Type: "integer", Minimum: new(0.0)}
+	if f.positive {
+		schema.Minimum = new(1.0)
+	}
+	if f.limit != "" {
+		schema.Maximum = new(float64(f.limit.most()))
+	}
+	return schema
 }
 
 // textSchema takes an unquoted True or number too, as the parser does.

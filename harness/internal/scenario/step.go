@@ -111,7 +111,7 @@ type Delete struct {
 // Scale changes a pool's size.
 type Scale struct {
 	Pool     string `key:"pool,required" doc:"A pool's name."`
-	Replicas int    `key:"replicas,required" doc:"Its new size."`
+	Replicas int    `key:"replicas,required" limit:"machines" doc:"Its new size."`
 	Force    bool   `key:"force" doc:"Labels the pool force-deletion until the scaling is done."`
 }
 

@@ -1,0 +1,175 @@
+package scenario
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+)
+
+type objectID struct{ kind, namespace, name string }
+
+// Kinds of demand that are not Kubernetes'.
+const (
+	restartKind = "a restart"
+	strayKind   = "a stray VM"
+	// barePodsKind is a workload of the kind Pod.
+	barePodsKind = "bare pods"
+)
+
+// demand is what one place in a file asks of one object.
+type demand struct {
+	objectID
+	line     int
+	replicas int
+	// surges has each maxSurge that it states: a number or a percentage.
+	surges []string
+	// template says that it states the object's template. Each time but the first, that may start a rollout.
+	template bool
+}
+
+func (c *checker) demands(s *Scenario) []demand {
+	list := demandList{workloadKinds: map[string][]string{}, autoscaled: map[objectID]objectID{}}
+	// A trigger may patch a workload that is made further down.
+	for _, workload := range s.Given.Workloads {
+		list.declare(workload)
+	}
+	Walk(s.Steps, func(step *Step) {
+		if step.Create != nil && step.Create.Workload != nil {
+			list.declare(*step.Create.Workload)
+		}
+	})
+	given := &s.Given
+	for i := range given.Machines {
+		list.create(c.lines[&given.Machines[i]], &Create{Machine: &given.Machines[i]})
+	}
+	for i := range given.Pools {
+		list.create(c.lines[&given.Pools[i]], &Create{Pool: &given.Pools[i]})
+	}
+	for i := range given.Workloads {
+		list.create(c.lines[&given.Workloads[i]], &Create{Workload: &given.Workloads[i]})
+	}
+	for i := range given.Objects {
+		list.manifest(c.lines[&given.Objects[i]], given.Objects[i])
+	}
+	Walk(s.Steps, list.step)
+	return list.all
+}
+
+type demandList struct {
+	all           []demand
+	workloadKinds map[string][]string
+	// autoscaled has the target of each HorizontalPodAutoscaler.
+	autoscaled map[objectID]objectID
+}
+
+func inDefault(kind, name string) objectID { return objectID{kind, DefaultNamespace, name} }
+
+func kindOfWorkload(workload Workload) string {
+	if workload.Kind == "Pod" {
+		return barePodsKind
+	}
+	return workload.WithDefaults().Kind
+}
+
+func (l *demandList) declare(workload Workload) {
+	if kinds, kind := l.workloadKinds[workload.Name], kindOfWorkload(workload); !slices.Contains(kinds, kind) {
+		l.workloadKinds[workload.Name] = append(kinds, kind)
+	}
+}
+
+func (l *demandList) add(asked demand) { l.all = append(l.all, asked) }
+
+func (l *demandList) step(step *Step) {
+	switch {
+	case step.Create != nil:
+		l.create(step.Line, step.Create)
+	case step.Scale != nil:
+		l.add(demand{objectID: inDefault("MachineDeployment", step.Scale.Pool), line: step.Line, replicas: step.Scale.Replicas})
+	case step.Rollout != nil:
+		l.add(demand{objectID: inDefault("MachineDeployment", step.Rollout.Pool), line: step.Line, template: true})
+	case step.Apply != nil:
+		l.manifest(step.Line, *step.Apply)
+	case step.Patch != nil:
+		l.patch(step.Line, step.Patch)
+	case step.Restart != nil:
+		l.add(demand{objectID: objectID{kind: restartKind}, line: step.Line})
+	}
+}
+
+func (l *demandList) create(line int, create *Create) {
+	switch {
+	case create.Machine != nil:
+		l.add(demand{objectID: inDefault("Machine", create.Machine.Name), line: line, replicas: 1})
+	case create.VM != nil:
+		l.add(demand{objectID: objectID{kind: strayKind}, line: line})
+	case create.Pool != nil:
+		pool := create.Pool
+		surge, _ := pool.Strategy()
+		l.add(demand{objectID: inDefault("MachineDeployment", pool.Name), line: line, replicas: pool.Replicas, surges: []string{surge.String()}, template: true})
+	case create.Workload != nil:
+		workload := create.Workload.WithDefaults()
+		l.add(demand{objectID: inDefault(kindOfWorkload(workload), workload.Name), line: line, replicas: *workload.Replicas, template: true})
+	}
+}
+
+func (l *demandList) manifest(line int, manifest Manifest) {
+	if apiVersion := textAt(manifest, "apiVersion"); !isCustomGroup(apiVersion) {
+		l.fields(line, objectID{manifest.Kind(), cmp.Or(textAt(manifest, "metadata", "namespace"), DefaultNamespace), manifest.Name()}, manifest, 1)
+	}
+}
+
+func (l *demandList) patch(line int, patch *Patch) {
+	for _, kind := range l.workloadKinds[patch.Workload] {
+		l.fields(line, inDefault(kind, patch.Workload), patch.Merge, 0)
+	}
+	if kind, name := patch.KindAndName(); patch.Object != "" {
+		l.fields(line, objectID{kind, cmp.Or(patch.Namespace, DefaultNamespace), name}, patch.Merge, 0)
+	} else if patch.Pool != "" {
+		l.fields(line, inDefault(patch.Kind(), patch.Pool), patch.Merge, 0)
+	}
+}
+
+// fields reads a manifest or a merge patch, which asks for unstated replicas if it does not say.
+func (l *demandList) fields(line int, id objectID, fields map[string]any, unstated int) {
+	spec := func(path string) any {
+		value, _, _ := unstructured.NestedFieldNoCopy(fields, strings.Split("spec."+path, ".")...)
+		return value
+	}
+	size := spec("replicas")
+	switch id.kind {
+	case "Job":
+		size = spec("parallelism")
+	case "CronJob":
+		size = spec("jobTemplate.spec.parallelism")
+	case "HorizontalPodAutoscaler":
+		target := l.autoscaled[id]
+		l.autoscaled[id] = objectID{
+			cmp.Or(textAt(fields, "spec", "scaleTargetRef", "kind"), target.kind), id.namespace,
+			cmp.Or(textAt(fields, "spec", "scaleTargetRef", "name"), target.name),
+		}
+		id, size = l.autoscaled[id], spec("maxReplicas")
+	}
+	asked := demand{objectID: id, line: line, replicas: amount(size, unstated), template: spec("template") != nil}
+	for _, strategy := range []string{"strategy.rollingUpdate", "strategy.inPlaceUpdate", "updateStrategy.rollingUpdate"} {
+		if surge := spec(strategy + ".maxSurge"); surge != nil {
+			percentage, _ := surge.(string)
+			asked.surges = append(asked.surges, cmp.Or(percentage, strconv.Itoa(amount(surge, 0))))
+		}
+	}
+	l.add(asked)
+}
+
+// amount reads a number that no type has checked.
+func amount(value any, unstated int) int {
+	switch number := value.(type) {
+	case int64:
+		return int(min(max(number, 0), math.MaxInt32))
+	case float64:
+		return int(min(max(number, 0), math.MaxInt32))
+	}
+	return unstated
+}
