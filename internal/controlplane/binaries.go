@@ -2,14 +2,17 @@ package controlplane
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // The programs of a control plane.
@@ -34,7 +37,8 @@ type Binaries struct {
 }
 
 // Find looks for etcd, kube-apiserver and any others named: in KUBEBUILDER_ASSETS, the user's cache, and PATH.
-// If no one of these has them all, it installs them into the cache, and says so on progress.
+// If no one of these has them all, or one in the cache does not run, it installs them into the cache, and says so
+// on progress. One that does not run anywhere else is an error.
 func Find(ctx context.Context, progress io.Writer, others ...string) (Binaries, error) {
 	if progress == nil {
 		progress = io.Discard
@@ -42,23 +46,29 @@ func Find(ctx context.Context, progress io.Writer, others ...string) (Binaries, 
 	names := append([]string{Etcd, APIServer}, others...)
 	if dir := os.Getenv("KUBEBUILDER_ASSETS"); dir != "" {
 		if found, ok := inFolder("KUBEBUILDER_ASSETS", dir, names); ok {
-			return found, nil
+			return found.unlessDamaged(ctx, "unset KUBEBUILDER_ASSETS")
 		}
 		_, _ = fmt.Fprintf(progress, "KUBEBUILDER_ASSETS (%q) does not hold all of %s; looking elsewhere\n", dir, strings.Join(names, ", "))
 	}
 	cache, cacheErr := CacheDir()
 	if cacheErr == nil {
-		if found, ok := inCache(cache, names); ok {
+		switch found, ok, damage := inCache(ctx, cache, names); {
+		case ok:
 			return found, nil
+		case ctx.Err() != nil:
+			return Binaries{}, ctx.Err()
+		case damage != nil:
+			_, _ = fmt.Fprintln(progress, damage)
+			return install(ctx, progress, cache, names)
 		}
 	}
 	for _, dir := range setupEnvtestFolders() {
 		if found, ok := inFolder("setup-envtest's store", dir, names); ok {
-			return found, nil
+			return found.unlessDamaged(ctx, "remove it")
 		}
 	}
-	if found, ok := lookUp("PATH", "", names); ok {
-		return found, nil
+	if found, ok := onPath(names); ok {
+		return found.unlessDamaged(ctx, "take it off PATH")
 	}
 	if cacheErr != nil {
 		return Binaries{}, notInstalled(names, cacheErr)
@@ -78,13 +88,18 @@ func CacheDir() (string, error) {
 	return filepath.Join(dir, "machinesim"), nil
 }
 
-func inCache(cache string, names []string) (Binaries, bool) {
+// inCache finds programs that run. If there are none, damage names any that do not.
+func inCache(ctx context.Context, cache string, names []string) (_ Binaries, ok bool, damage error) {
 	for _, folder := range []string{condaFolder, downloadFolder} {
 		if found, ok := inFolder("the cache", filepath.Join(cache, folder, "bin"), names); ok {
-			return found, true
+			err := found.damage(ctx)
+			if err == nil {
+				return found, true, nil
+			}
+			damage = errors.Join(damage, err)
 		}
 	}
-	return Binaries{}, false
+	return Binaries{}, false, damage
 }
 
 // setupEnvtestFolders lists what setup-envtest has fetched of our minor version.
@@ -104,25 +119,53 @@ func setupEnvtestFolders() []string {
 	return folders
 }
 
+// inFolder finds files of these names, whether or not they run.
 func inFolder(origin, dir string, names []string) (Binaries, bool) {
-	dir, err := filepath.Abs(dir)
-	if err != nil {
-		return Binaries{}, false
-	}
-	return lookUp(origin, dir, names)
+	return lookUp(origin, names, func(name string) (string, error) {
+		path, err := filepath.Abs(filepath.Join(dir, name))
+		if err == nil {
+			_, err = os.Lstat(path)
+		}
+		return path, err
+	})
 }
 
-// lookUp searches PATH if dir is empty.
-func lookUp(origin, dir string, names []string) (Binaries, bool) {
+func onPath(names []string) (Binaries, bool) { return lookUp("PATH", names, exec.LookPath) }
+
+func lookUp(origin string, names []string, locate func(name string) (string, error)) (Binaries, bool) {
 	found := Binaries{Origin: origin, Paths: map[string]string{}}
 	for _, name := range names {
-		path, err := exec.LookPath(filepath.Join(dir, name))
+		path, err := locate(name)
 		if err != nil {
 			return Binaries{}, false
 		}
 		found.Paths[name] = path
 	}
 	return found, true
+}
+
+// damage says which of the programs do not run. One that is cut short dies before it can print its version.
+func (b Binaries) damage(ctx context.Context) error {
+	names := slices.Sorted(maps.Keys(b.Paths))
+	failures := make([]error, len(names))
+	var asking sync.WaitGroup
+	for i, name := range names {
+		asking.Go(func() { _, failures[i] = b.Version(ctx, name) })
+	}
+	asking.Wait()
+	return errors.Join(failures...)
+}
+
+// unlessDamaged is for programs that are the user's to mend.
+func (b Binaries) unlessDamaged(ctx context.Context, otherRemedy string) (Binaries, error) {
+	err := b.damage(ctx)
+	switch {
+	case ctx.Err() != nil:
+		return Binaries{}, ctx.Err()
+	case err != nil:
+		return Binaries{}, fmt.Errorf("%w\nReplace it with a working one; or %s, and machinesim installs its own", err, otherRemedy)
+	}
+	return b, nil
 }
 
 // Version runs one of the programs to ask for its version, such as "3.4.16".

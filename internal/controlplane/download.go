@@ -2,7 +2,6 @@ package controlplane
 
 import (
 	"archive/tar"
-	"cmp"
 	"compress/gzip"
 	"context"
 	"crypto/sha512"
@@ -11,6 +10,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"net/url"
 	"os"
 	"path"
 	"path/filepath"
@@ -27,6 +27,7 @@ import (
 const defaultIndexURL = "https://raw.githubusercontent.com/kubernetes-sigs/controller-tools/HEAD/envtest-releases.yaml"
 
 const (
+	indexVariable = "MACHINESIM_ENVTEST_INDEX"
 	maxIndexBytes = 16 << 20
 	stallTimeout  = time.Minute
 )
@@ -35,18 +36,24 @@ type archive struct {
 	// Hash is SHA-512, in hex.
 	Hash string `yaml:"hash"`
 	URL  string `yaml:"selfLink"`
+	name string
 }
 
 func download(ctx context.Context, progress io.Writer, prefix string) error {
 	var chosen archive
-	err := fetch(ctx, io.Discard, cmp.Or(os.Getenv("MACHINESIM_ENVTEST_INDEX"), defaultIndexURL), func(body io.Reader) (err error) {
+	// A mirror's URL may hold a password anywhere, if it was not escaped. So no part of it is shown.
+	index, shown := defaultIndexURL, defaultIndexURL
+	if mirror := os.Getenv(indexVariable); mirror != "" {
+		index, shown = mirror, "the index at $"+indexVariable
+	}
+	err := fetch(ctx, io.Discard, index, func(body io.Reader) (err error) {
 		chosen, err = newestArchive(io.LimitReader(body, maxIndexBytes))
 		return err
 	})
 	if err != nil {
-		return err
+		return fmt.Errorf("%s: %w", shown, err)
 	}
-	return fetch(ctx, progress, chosen.URL, func(body io.Reader) error {
+	err = fetch(ctx, progress, chosen.URL, func(body io.Reader) error {
 		hash := sha512.New()
 		body = io.TeeReader(body, hash)
 		if err := unpack(body, filepath.Join(prefix, "bin")); err != nil {
@@ -60,6 +67,10 @@ func download(ctx context.Context, progress io.Writer, prefix string) error {
 		}
 		return nil
 	})
+	if err != nil {
+		return fmt.Errorf("%s, of %s: %w", chosen.name, shown, err)
+	}
+	return nil
 }
 
 // newestArchive picks the newest stable release of our minor version for this platform.
@@ -68,7 +79,8 @@ func newestArchive(body io.Reader) (archive, error) {
 		Releases map[string]map[string]archive `yaml:"releases"`
 	}
 	if err := yaml.NewDecoder(body).Decode(&index); err != nil {
-		return archive{}, fmt.Errorf("it is not an envtest index: %w", err)
+		// YAML's error quotes the page, which may repeat the request.
+		return archive{}, errors.New("it is not an envtest index")
 	}
 	var newest *version.Version
 	var chosen archive
@@ -77,9 +89,10 @@ func newestArchive(body io.Reader) (archive, error) {
 		if err != nil || release.PreRelease() != "" || !strings.HasPrefix(name, "v"+kubernetesMinor+".") {
 			continue
 		}
-		ours, ok := archives[fmt.Sprintf("envtest-%s-%s-%s.tar.gz", name, runtime.GOOS, runtime.GOARCH)]
+		file := fmt.Sprintf("envtest-%s-%s-%s.tar.gz", name, runtime.GOOS, runtime.GOARCH)
+		ours, ok := archives[file]
 		if ok && (newest == nil || release.GreaterThan(newest)) {
-			newest, chosen = release, ours
+			newest, chosen = release, archive{ours.Hash, ours.URL, file}
 		}
 	}
 	if newest == nil {
@@ -120,27 +133,30 @@ func unpack(body io.Reader, bin string) error {
 	}
 }
 
-// fetch hands the body at url to read. It gives up on a server that falls silent, but not on a slow one.
-func fetch(ctx context.Context, progress io.Writer, url string, read func(io.Reader) error) error {
+// fetch hands the body at address to read. It gives up on a server that falls silent, but not on a slow one.
+// Its errors do not repeat the address.
+func fetch(ctx context.Context, progress io.Writer, address string, read func(io.Reader) error) error {
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	stall := time.AfterFunc(stallTimeout, func() { cancel(fmt.Errorf("nothing came for %s", stallTimeout)) })
 	defer stall.Stop()
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, url, nil)
-	if err != nil {
-		return err
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
+	if err != nil || request.URL.Host == "" {
+		return errors.New("it is not a valid URL; percent-encode any password in it")
 	}
 	response, err := http.DefaultClient.Do(request)
-	if err != nil {
+	if withAddress, ok := errors.AsType[*url.Error](err); ok {
+		return withAddress.Err
+	} else if err != nil {
 		return err
 	}
 	defer func() { _ = response.Body.Close() }()
 	if response.StatusCode != http.StatusOK {
-		return fmt.Errorf("%s: %s", request.URL.Redacted(), response.Status)
+		return fmt.Errorf("%d %s", response.StatusCode, http.StatusText(response.StatusCode))
 	}
 	var received int64
 	var lastShown time.Time
-	err = read(io.TeeReader(response.Body, writerFunc(func(p []byte) {
+	return read(io.TeeReader(response.Body, writerFunc(func(p []byte) {
 		stall.Reset(stallTimeout)
 		received += int64(len(p))
 		if time.Since(lastShown) >= progressInterval || received == response.ContentLength {
@@ -148,10 +164,6 @@ func fetch(ctx context.Context, progress io.Writer, url string, read func(io.Rea
 			_, _ = fmt.Fprintf(progress, "  downloaded %d of %d MB\n", received/1e6, max(received, response.ContentLength)/1e6)
 		}
 	})))
-	if err != nil {
-		return fmt.Errorf("%s: %w", request.URL.Redacted(), err)
-	}
-	return nil
 }
 
 type writerFunc func([]byte)

@@ -18,7 +18,7 @@ import (
 	"github.com/machinesim/machinesim/internal/scratch"
 )
 
-// Folders of the cache, each with a bin folder. One exists only once it is whole.
+// Folders of the cache, each with a bin folder.
 const (
 	condaFolder    = "conda-" + kubernetesVersion
 	downloadFolder = "envtest-" + kubernetesMinor
@@ -33,12 +33,13 @@ type installer struct {
 	fill func(ctx context.Context, progress io.Writer, prefix string) error
 }
 
-func installers(names []string) []installer {
+func installers(cache string, names []string) []installer {
 	var ways []installer
 	for _, tool := range []string{"micromamba", "mamba", "conda"} {
 		if path, err := exec.LookPath(tool); err == nil {
 			ways = append(ways, installer{tool, condaFolder, func(ctx context.Context, progress io.Writer, prefix string) error {
-				return condaCreate(ctx, progress, path, prefix)
+				_, absent := os.Lstat(filepath.Join(cache, condaFolder))
+				return condaCreate(ctx, progress, path, prefix, absent == nil)
 			}})
 			break
 		}
@@ -50,7 +51,7 @@ func installers(names []string) []installer {
 }
 
 func install(ctx context.Context, progress io.Writer, cache string, names []string) (Binaries, error) {
-	ways := installers(names)
+	ways := installers(cache, names)
 	if len(ways) == 0 {
 		return Binaries{}, notInstalled(names, errors.New("envtest's download has only etcd and kube-apiserver, and there is no micromamba, mamba or conda on PATH"))
 	}
@@ -61,7 +62,7 @@ func install(ctx context.Context, progress io.Writer, cache string, names []stri
 	defer unlock()
 	var failures []error
 	for _, way := range ways {
-		if found, ok := inCache(cache, names); ok {
+		if found, ok, _ := inCache(ctx, cache, names); ok {
 			return found, nil
 		}
 		_, _ = fmt.Fprintf(progress, "Installing the control plane into %s with %s; this happens once\n", cache, way.name)
@@ -71,10 +72,11 @@ func install(ctx context.Context, progress io.Writer, cache string, names []stri
 			failures = append(failures, fmt.Errorf("%s: %w", way.name, err))
 		}
 	}
-	if found, ok := inCache(cache, names); ok {
-		return found, nil
+	found, ok, damage := inCache(ctx, cache, names)
+	if !ok {
+		return Binaries{}, notInstalled(names, errors.Join(append(failures, damage)...))
 	}
-	return Binaries{}, notInstalled(names, errors.Join(failures...))
+	return found, nil
 }
 
 func lockCache(ctx context.Context, progress io.Writer, cache string) (unlock func(), err error) {
@@ -90,7 +92,7 @@ func lockCache(ctx context.Context, progress io.Writer, cache string) (unlock fu
 	return func() { _ = lock.Close() }, err
 }
 
-// install fills a folder beside the final one, and renames it once its programs have been seen to run.
+// install fills a folder beside the final one, and moves it there once its programs have been seen to run.
 func (way installer) install(ctx context.Context, progress io.Writer, cache string, names []string) error {
 	staging, err := scratch.New(cache)
 	if err != nil {
@@ -105,24 +107,32 @@ func (way installer) install(ctx context.Context, progress io.Writer, cache stri
 	if !ok {
 		return fmt.Errorf("it did not bring all of %s", strings.Join(names, ", "))
 	}
-	for _, name := range names {
-		if _, err := staged.Version(ctx, name); err != nil {
+	if err := staged.damage(ctx); err != nil {
+		return err
+	}
+	final := filepath.Join(cache, way.folder)
+	if err := fillIn(prefix, final); err != nil {
+		return err
+	}
+	for _, name := range []string{Etcd, APIServer, ControllerManager, Scheduler} {
+		fresh, old := filepath.Join(prefix, "bin", name), filepath.Join(final, "bin", name)
+		if err := replaceIfDamaged(ctx, progress, fresh, old); err != nil {
 			return err
 		}
 	}
-	final := filepath.Join(cache, way.folder)
-	// What is there has lost a program, or it would have been found.
-	if err := os.RemoveAll(final); err != nil {
-		return err
-	}
-	return os.Rename(prefix, final)
+	return nil
 }
 
-func condaCreate(ctx context.Context, progress io.Writer, tool, prefix string) error {
+// condaCreate with again set does not trust conda's own cache: its files are hard links to those that it
+// installed, and share their damage.
+func condaCreate(ctx context.Context, progress io.Writer, tool, prefix string, again bool) error {
 	var output child.Tail
 	cmd := exec.Command(tool, "create", "--yes", "--prefix", prefix, "--override-channels", "--channel", "conda-forge",
 		"kubernetes-server="+kubernetesVersion, "etcd")
 	cmd.Env = append(os.Environ(), "CONDA_REGISTER_ENVS=false", "MAMBA_REGISTER_ENVS=false")
+	if again {
+		cmd.Env = append(cmd.Env, "CONDA_PKGS_DIRS="+filepath.Join(filepath.Dir(prefix), "packages"))
+	}
 	cmd.Stdout, cmd.Stderr = &output, &output
 	process, err := child.Start(cmd)
 	if err != nil {

@@ -12,6 +12,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"strings"
 	"sync"
 	"sync/atomic"
 
@@ -28,7 +29,7 @@ func program(version string) []byte { return []byte("#!/bin/sh\necho Version: " 
 func writePrograms(dir, version string) {
 	GinkgoHelper()
 	Expect(os.MkdirAll(dir, 0o755)).To(Succeed())
-	for _, name := range []string{controlplane.Etcd, controlplane.APIServer} {
+	for _, name := range []string{controlplane.Etcd, controlplane.APIServer, controlplane.ControllerManager, controlplane.Scheduler} {
 		Expect(os.WriteFile(filepath.Join(dir, name), program(version), 0o755)).To(Succeed())
 	}
 }
@@ -48,7 +49,7 @@ func archiveOf(version string, names ...string) []byte {
 }
 
 var _ = Describe("Find", func() {
-	var cache, path string
+	var cache, path, index string
 	var listed, served []byte
 	var downloads atomic.Int32
 	var progress *gbytes.Buffer
@@ -81,8 +82,9 @@ var _ = Describe("Find", func() {
 		})
 		server := httptest.NewServer(routes)
 		DeferCleanup(server.Close)
+		index = server.URL + "/index.yaml"
 		for name, value := range map[string]string{
-			"MACHINESIM_ENVTEST_INDEX": server.URL + "/index.yaml", "MACHINESIM_CACHE": cache, "PATH": path,
+			"MACHINESIM_ENVTEST_INDEX": index, "MACHINESIM_CACHE": cache, "PATH": path,
 			"HOME": GinkgoT().TempDir(), "XDG_DATA_HOME": "", "KUBEBUILDER_ASSETS": "",
 		} {
 			GinkgoT().Setenv(name, value)
@@ -142,4 +144,86 @@ var _ = Describe("Find", func() {
 		served = listed
 		Expect(found(ctx)).To(Equal("downloaded in the cache"))
 	})
+
+	damages := []TableEntry{
+		Entry("cut short", func(file string) error { return os.Truncate(file, 12) }),
+		Entry("empty", func(file string) error { return os.Truncate(file, 0) }),
+		Entry("not executable", func(file string) error { return os.Chmod(file, 0o644) }),
+	}
+
+	DescribeTable("installs a program in the cache again, and keeps the user's files, if it is", func(ctx context.Context, damage func(string) error) {
+		packages := GinkgoT().TempDir()
+		writePrograms(filepath.Join(packages, "bin"), "conda")
+		script := fmt.Sprintf("#!/bin/sh\necho \"$CONDA_PKGS_DIRS\" >%[1]q/from\n/bin/cp -R %[1]q \"$4\"\n", packages)
+		Expect(os.WriteFile(filepath.Join(path, "mamba"), []byte(script), 0o755)).To(Succeed())
+		bin := filepath.Join(cache, "conda-1.34.3", "bin")
+		writePrograms(bin, "conda")
+		Expect(os.WriteFile(filepath.Join(bin, "notes"), []byte("mine"), 0o644)).To(Succeed())
+		for _, name := range []string{controlplane.Etcd, controlplane.APIServer, controlplane.ControllerManager, controlplane.Scheduler} {
+			Expect(damage(filepath.Join(bin, name))).To(Succeed())
+			binaries, err := controlplane.Find(ctx, progress, controlplane.ControllerManager, controlplane.Scheduler)
+			Expect(err).NotTo(HaveOccurred())
+			Expect(binaries.Version(ctx, name)).To(Equal("conda"))
+		}
+		Expect(os.ReadDir(bin)).To(HaveLen(5))
+		Expect(os.ReadFile(filepath.Join(bin, "notes"))).To(BeEquivalentTo("mine"))
+		Expect(os.ReadFile(filepath.Join(packages, "from"))).To(HavePrefix(cache), "conda's own cache may share the damage")
+	}, damages, Entry("missing", os.Remove))
+
+	DescribeTable("names a program of the user's, and leaves it, if it is", func(ctx context.Context, damage func(string) error) {
+		assets := GinkgoT().TempDir()
+		GinkgoT().Setenv("KUBEBUILDER_ASSETS", assets)
+		writePrograms(assets, "1")
+		file := filepath.Join(assets, controlplane.APIServer)
+		Expect(damage(file)).To(Succeed())
+		Expect(controlplane.Find(ctx, progress)).Error().To(MatchError(And(ContainSubstring(file), ContainSubstring("unset KUBEBUILDER_ASSETS"))))
+		Expect(file).To(BeARegularFile())
+	}, damages)
+
+	It("names a damaged program on PATH", func(ctx context.Context) {
+		writePrograms(path, "1")
+		file := filepath.Join(path, controlplane.Etcd)
+		Expect(os.Truncate(file, 0)).To(Succeed())
+		Expect(controlplane.Find(ctx, progress)).Error().To(MatchError(And(ContainSubstring(file), ContainSubstring("take it off PATH"))))
+	})
+
+	DescribeTable("loses nothing of a user's file in the cache", func(ctx context.Context, name, keptAs string, installs bool) {
+		file := filepath.Join(cache, name)
+		Expect(os.MkdirAll(filepath.Dir(file), 0o755)).To(Succeed())
+		Expect(os.WriteFile(file, []byte("mine"), 0o644)).To(Succeed())
+		served = nil
+		Expect(controlplane.Find(ctx, progress)).Error().To(HaveOccurred())
+		Expect(os.ReadFile(file)).To(BeEquivalentTo("mine"))
+		if served = listed; installs {
+			Expect(found(ctx)).To(Equal("downloaded in the cache"))
+		} else {
+			Expect(controlplane.Find(ctx, progress)).Error().To(MatchError(ContainSubstring("is in the way")))
+		}
+		Expect(filepath.Glob(file + keptAs)).To(ConsistOf(WithTransform(os.ReadFile, BeEquivalentTo("mine"))))
+	},
+		EntryDescription("%[1]s"),
+		Entry(nil, "envtest-1.34/notes", "", true),
+		Entry(nil, "envtest-1.34/bin/kubectl", "", true),
+		Entry(nil, "envtest-1.34/bin/etcd", ".damaged-*", true),
+		Entry(nil, "envtest-1.34/bin/etcd/notes", "", false),
+		Entry(nil, "envtest-1.34", "", false),
+		Entry(nil, "machinesim-1/.machinesim-scratch", "", true),
+		Entry(nil, "install.lock", "", true),
+	)
+
+	DescribeTable("shows no password or query of the index's URL", func(ctx context.Context, old, replacement string) {
+		served = nil
+		mirror := strings.Replace(index, "//", "//me:hunter2@", 1) + "?token=hunter3"
+		GinkgoT().Setenv("MACHINESIM_ENVTEST_INDEX", strings.Replace(mirror, old, replacement, 1))
+		_, err := controlplane.Find(ctx, progress)
+		Expect(err).To(MatchError(ContainSubstring("MACHINESIM_ENVTEST_INDEX")))
+		Expect(err.Error() + string(progress.Contents())).NotTo(ContainSubstring("hunter"))
+	},
+		Entry("if the archive is bad", "", ""),
+		Entry("if it is not found", "index.yaml", "absent"),
+		Entry("if it is no index", "index.yaml", "v1.34.10"),
+		Entry("if the connection fails", "http:", "https:"),
+		Entry("if it does not parse", "hunter2", "hunter2/%"),
+		Entry("if it has no scheme", "http://", ""),
+	)
 })
