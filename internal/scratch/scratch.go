@@ -17,7 +17,8 @@ import (
 
 const (
 	prefix = "machinesim-"
-	// marker says that a folder is ours. Its owner holds a lock on it for as long as it lives.
+	// marker says that a folder is ours, if it holds that folder's path: a copy or a renamed one is the user's.
+	// Its owner holds a lock on it for as long as it lives.
 	marker = ".machinesim-scratch"
 )
 
@@ -52,7 +53,7 @@ func New(parent string) (*Dir, error) {
 		return errors.Join(os.RemoveAll(path), lock.Close())
 	})}
 	if err = lock.Lock(); err == nil {
-		err = os.Rename(lock.Path(), filepath.Join(path, marker))
+		err = errors.Join(os.WriteFile(lock.Path(), []byte(path), 0o600), os.Rename(lock.Path(), filepath.Join(path, marker)))
 	}
 	if err != nil {
 		return nil, errors.Join(fmt.Errorf("cannot use a temporary folder: %w", err), dir.Remove())
@@ -66,14 +67,23 @@ func (d *Dir) Remove() error { return d.remove() }
 func sweep(parent string) {
 	entries, _ := os.ReadDir(parent)
 	for _, entry := range entries {
-		if !entry.IsDir() || !strings.HasPrefix(entry.Name(), prefix) {
+		path := filepath.Join(parent, entry.Name())
+		if !entry.IsDir() || !strings.HasPrefix(entry.Name(), prefix) || !isOurs(path) {
 			continue
 		}
-		path := filepath.Join(parent, entry.Name())
 		lock := flock.New(filepath.Join(path, marker), flock.SetFlag(os.O_RDONLY))
 		if abandoned, _ := lock.TryLock(); abandoned {
 			_ = os.RemoveAll(path)
 		}
 		_ = lock.Close()
 	}
+}
+
+func isOurs(path string) bool {
+	file := filepath.Join(path, marker)
+	if info, err := os.Lstat(file); err != nil || !info.Mode().IsRegular() {
+		return false
+	}
+	made, err := os.ReadFile(file)
+	return err == nil && string(made) == path
 }
