@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"time"
 
@@ -20,11 +21,16 @@ const restartDelay = 10 * time.Second
 type instance struct {
 	life context.Context
 	kill context.CancelFunc
+	// restarts counts the instances before it.
+	restarts int
 }
 
 func (w *world) startSubject() {
 	life, kill := context.WithCancel(context.Background())
-	started := &instance{life, kill}
+	started := &instance{life: life, kill: kill}
+	if w.instance != nil {
+		started.restarts = w.instance.restarts + 1
+	}
 	w.instance = started
 	env := subject.Environment{
 		Control: w.gateway.Session(life, gateway.Control), Target: w.gateway.Session(life, gateway.Target),
@@ -62,6 +68,10 @@ func (w *world) subjectExited(exited *instance, cause error) {
 	if !slices.ContainsFunc(w.injections, injection.cutOffAPI) {
 		w.recorder.add(reports.Entry{Actor: reports.ActorSubject, Crash: &reports.Crash{Message: "it exited: " + cause.Error()}})
 		w.enter(reports.StageEnd)
+		return
+	}
+	if exited.restarts >= scenario.MaxRestarts {
+		w.giveUp(fmt.Errorf("the subject was restarted %d times, the most that a scenario may have, and exited again: %w", exited.restarts, cause))
 		return
 	}
 	w.timeline.After(restartDelay, func() {

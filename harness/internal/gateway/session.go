@@ -7,6 +7,7 @@ import (
 	"net"
 	"net/http"
 	"os"
+	"sync/atomic"
 	"syscall"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -31,7 +32,12 @@ var (
 // Session is for one instance of the subject, which lives as long as life does. Once it is dead, none of
 // its requests has any effect or gets an answer, so that goroutines which ignore life come to a halt.
 func (g *Gateway) Session(life context.Context, cluster string) *rest.Config {
+	// What is left of a dead instance keeps its clients, and must not keep the whole run through them.
+	var serving atomic.Pointer[Gateway]
+	serving.Store(g)
+	context.AfterFunc(life, func() { serving.Store(nil) })
 	return clientConfig(func(from *http.Request) (*http.Response, error) {
+		g := serving.Load()
 		r, err := parseRequest(from)
 		switch {
 		case err != nil:

@@ -30,11 +30,14 @@ func MCM() Subject {
 	return Subject{
 		Name: "mcm", Version: moduleVersion("github.com/gardener/machine-controller-manager"),
 		Start: func(ctx context.Context, env Environment) error {
-			prepareProcessForMCM()
-			// Upstream's start-up returns only if it fails.
+			prepareProcessForMCM(ctx)
+			// Upstream's start-up returns only if it fails, so a closure over env would hold the run for good.
 			failed := make(chan error, 2)
-			go func() { failed <- runMachineController(ctx, env) }()
-			go func() { failed <- RunPoolControllers(ctx, env) }()
+			run := func(env Environment, controllers func(context.Context, Environment) error) {
+				failed <- controllers(ctx, env)
+			}
+			go run(env, runMachineController)
+			go run(env, RunPoolControllers)
 			select {
 			case err := <-failed:
 				return err
@@ -83,7 +86,7 @@ func runMachineController(ctx context.Context, env Environment) error {
 // RunPoolControllers runs upstream's MachineSet and MachineDeployment controllers. It returns only if they
 // fail to start.
 func RunPoolControllers(ctx context.Context, env Environment) error {
-	prepareProcessForMCM()
+	prepareProcessForMCM(ctx)
 	options := manageroptions.NewMCMServer()
 	options.Namespace = env.Namespace
 	recorder, err := newRecorder(ctx, env.Control, "machine-controller-manager")
@@ -108,14 +111,13 @@ func newRecorder(ctx context.Context, config *rest.Config, component string) (re
 	return broadcaster.NewRecorder(scheme.Scheme, corev1.EventSource{Component: component}), nil
 }
 
-var prepareProcessForMCM = sync.OnceFunc(func() {
-	// Each instance registers the same metrics, and the second would panic.
-	prometheus.DefaultRegisterer = forgetfulRegisterer{}
+// prepareProcessForMCM is for an instance that lives as long as life does.
+func prepareProcessForMCM(life context.Context) { processUndertaker().life.Store(&life) }
+
+var processUndertaker = sync.OnceValue(func() *undertaker {
 	utilruntime.Must(machinescheme.AddToScheme(scheme.Scheme))
+	registerer := &undertaker{}
+	registerer.life.Store(new(context.Background()))
+	prometheus.DefaultRegisterer = registerer
+	return registerer
 })
-
-type forgetfulRegisterer struct{}
-
-func (forgetfulRegisterer) Register(prometheus.Collector) error  { return nil }
-func (forgetfulRegisterer) MustRegister(...prometheus.Collector) {}
-func (forgetfulRegisterer) Unregister(prometheus.Collector) bool { return true }
