@@ -14,7 +14,8 @@ import (
 )
 
 // RunAll runs every case, Options.Jobs at a time. It stops early, and says why, if ctx ends or if no worker or
-// control plane can be started. The results so far are kept, and the report is marked as incomplete.
+// control plane can be started. The results so far are kept, those that were running as errors,
+// and the report is marked as incomplete.
 func (s *Suite) RunAll(ctx context.Context) error {
 	s.startClock()
 	q := &queue{waiting: s.Cases(), total: len(s.cases), began: time.Now()}
@@ -35,7 +36,7 @@ func (s *Suite) RunAll(ctx context.Context) error {
 		return nil
 	}
 	if ctx.Err() != nil {
-		q.halt = fmt.Errorf("interrupted after %d of %d scenarios", q.finished, q.total)
+		q.halt = fmt.Errorf("interrupted after %d of %d scenarios%s", q.finished, q.total, strings.Join(q.cutShort, ""))
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -45,15 +46,34 @@ func (s *Suite) RunAll(ctx context.Context) error {
 
 func (s *Suite) work(ctx context.Context, q *queue) {
 	for c, ok := q.take(); ok; c, ok = q.take() {
+		stopNotes := s.noteWhileRunning(c)
 		result, err := s.run(ctx, c)
+		stopNotes()
 		first := q.finish(c, result, err)
 		switch {
 		case err == nil:
 			s.keep(result, nil)
-		case first && ctx.Err() == nil:
+		case first && ctx.Err() == nil, result.Record != nil:
 			s.keep(result, err)
 		}
 	}
+}
+
+// noteWhileRunning keeps a log, which has no status line, from falling silent over a long scenario.
+func (s *Suite) noteWhileRunning(c Case) (stop func()) {
+	began, ticker, done := time.Now(), time.NewTicker(time.Minute), make(chan struct{})
+	go func() {
+		defer ticker.Stop()
+		for {
+			select {
+			case <-ticker.C:
+				_, _ = fmt.Fprintf(s.console, "Still running after %s: %s\n", time.Since(began).Round(time.Minute), c.Name)
+			case <-done:
+				return
+			}
+		}
+	}()
+	return func() { close(done) }
 }
 
 // weight guesses a scenario's wall time, in machine lifetimes.
@@ -79,7 +99,7 @@ func weight(s *scenario.Scenario) int {
 type queue struct {
 	mu                        sync.Mutex
 	waiting                   []Case
-	running                   []string
+	running, cutShort         []string
 	total, finished, troubled int
 	began                     time.Time
 	halt                      error
@@ -102,6 +122,9 @@ func (q *queue) finish(c Case, result reports.Result, halt error) (first bool) {
 	defer q.mu.Unlock()
 	i := slices.Index(q.running, c.Name)
 	q.running = slices.Delete(q.running, i, i+1)
+	if halt != nil && result.Record != nil {
+		q.cutShort = append(q.cutShort, reports.Printable(fmt.Sprintf("; %s was %s", c.Name, result.Record.Place())))
+	}
 	if halt != nil {
 		first = q.halt == nil
 		q.halt = cmp.Or(q.halt, halt)

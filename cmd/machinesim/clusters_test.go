@@ -26,7 +26,8 @@ var _ = Describe("Choosing a cluster", func() {
 		Entry(nil, "lower-case", "--cluster", "kind:--name"),
 		Entry(nil, "--keep needs --cluster kind", "--keep"),
 		Entry(nil, "one at a time", "--cluster", "kind", "--jobs", "2"),
-		Entry(nil, "needs --clock real", "--wall-budget", "1m"),
+		Entry(nil, "must be positive", "--wall-budget", "-1m"),
+		Entry(nil, "--node-image needs --cluster kind", "--node-image", "mirror/node"),
 	)
 
 	DescribeTable("gives exit code 3 and the cause when kind cannot work", func(docker, says string) {
@@ -43,6 +44,23 @@ var _ = Describe("Choosing a cluster", func() {
 		Entry("with no container engine", "", "needs a container engine"),
 		Entry("with one that is not running", "#!/bin/sh\n[ \"$1\" = -v ] && echo Docker version 1 && exit\necho the daemon is down >&2; exit 1\n", "the daemon is down"),
 	)
+
+	It("creates a kind cluster with the engine and image that are named, and reports each stage", func() {
+		tools := GinkgoT().TempDir()
+		// It has no cluster, knows every image, and fails to start a container.
+		const engine = "#!/bin/sh\necho \"${0##*/} $*\" >>\"$HOME/calls\"\ncase $1 in\n-v|--version) echo \"${0##*/} version 5.0.0\" ;;\n" +
+			"info) echo '{}' ;;\nrun) echo no room for a node >&2; exit 1 ;;\nesac\n"
+		for _, name := range []string{"docker", "podman"} {
+			Expect(os.WriteFile(filepath.Join(tools, name), []byte(engine), 0o700)).To(Succeed())
+		}
+		cmd := machinesim("run", "--cluster", "kind:mine", "--node-image", "mirror.invalid/node:v1", "--focus", "drain/never-joined")
+		cmd.Env = []string{"PATH=" + tools, "HOME=" + tools, "KIND_EXPERIMENTAL_PROVIDER=podman"}
+		session := finish(cmd)
+		Expect(session).To(gexec.Exit(3))
+		Expect(string(session.Err.Contents())).To(MatchRegexp(`(?s)Ensuring node image \(mirror.invalid/node:v1\).*Preparing nodes.*the kind cluster mine: .*no room for a node`))
+		Expect(os.ReadFile(filepath.Join(tools, "calls"))).To(And(
+			MatchRegexp(`podman run .*--volume=/dev/null:/machinesim-\w+:ro .*mirror.invalid/node:v1`), Not(ContainSubstring("docker "))))
+	})
 
 	It("skips at once what a subject at real speed cannot finish in time", func() {
 		session := finish(machinesim("run", "--controller", "mcm", "--clock", "real", "--focus", "drain/blocked-until-timeout"))

@@ -29,9 +29,9 @@ type Config struct {
 	// RealControllers says that kube-controller-manager and kube-scheduler run. The stand-ins for them then write
 	// nothing, and only keep count of their Debts.
 	RealControllers bool
-	// RepelForeignPods taints the simulated Nodes, so that only pods passed through Confine, and those that
-	// tolerate everything, come to them.
-	RepelForeignPods bool
+	// Shared says that the cluster has other people's Nodes and pods. kube-scheduler then finds no room on a simulated
+	// Node, whatever a pod tolerates, and the stand-in binds the pods that ask for SchedulerName.
+	Shared bool
 }
 
 // StandIns are all the stand-ins of one cluster. They have no goroutines and are not safe for concurrent use.
@@ -169,7 +169,7 @@ func (s *StandIns) Step(ctx context.Context) (worked bool, err error) {
 		case send == nil:
 			delete(s.debts, next)
 			s.agenda.rest()
-		case s.config.RealControllers && next.job.controllerWork() != "":
+		case s.leftToControllers(next):
 			s.debts[next] = s.agenda.longestServed
 		default:
 			return true, s.perform(ctx, next, send)

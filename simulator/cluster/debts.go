@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	corev1 "k8s.io/api/core/v1"
 )
 
 // A Debt is a write that a stand-in would have made by now, and that a real controller has yet to make.
@@ -57,14 +59,22 @@ func (j job) controllerWork() string {
 	}[j]
 }
 
-// LiveKubelets names the Nodes whose kubelets are alive or about to join. Real controllers need their leases renewed.
-func (s *StandIns) LiveKubelets() []string {
+// leftToControllers says whether a task is a real controller's. In a shared cluster the stand-ins also notice silent
+// kubelets, since its kube-controller-manager may have any grace period.
+func (s *StandIns) leftToControllers(t task) bool {
+	if s.config.Shared && (t.job == schedulePod || t.job == monitorNode || t.job == monitorPod && s.isStaleReady(s.view.pods[t.key])) {
+		return false
+	}
+	return s.config.RealControllers && t.job.controllerWork() != ""
+}
+
+// Heartbeats names the Nodes whose leases must be renewed, so that real controllers do not take them for dead.
+func (s *StandIns) Heartbeats() []string {
 	var names []string
-	for name, hosts := range s.hostsOfNode {
-		if s.kubeletOf(name) != nil || len(hosts) > 0 && s.view.nodes[name] == nil {
+	for _, name := range s.view.nodeOrder {
+		if s.kubeletOf(name) != nil || s.config.Shared && nodeCondition(s.view.nodes[name], corev1.NodeReady).Status != corev1.ConditionUnknown {
 			names = append(names, name)
 		}
 	}
-	slices.Sort(names)
 	return names
 }

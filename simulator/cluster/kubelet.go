@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"maps"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
@@ -61,7 +62,7 @@ func (s *StandIns) postNodeStatus(name string) write {
 		s.setNodeCondition(node, r)
 	}
 	if len(node.Status.Capacity) == 0 {
-		node.Status.Capacity, node.Status.Allocatable = capacity(), capacity()
+		node.Status.Capacity, node.Status.Allocatable = capacity(), s.allocatable()
 	}
 	return s.updateStatus(node).then(func() { s.reported[name] = reports })
 }
@@ -90,6 +91,14 @@ func capacity() corev1.ResourceList {
 	}
 }
 
+func (s *StandIns) allocatable() corev1.ResourceList {
+	room := capacity()
+	if s.config.Shared {
+		room[corev1.ResourcePods] = resource.MustParse("0")
+	}
+	return room
+}
+
 func (s *StandIns) newNode(h *host) *corev1.Node {
 	node := &corev1.Node{
 		ObjectMeta: metav1.ObjectMeta{
@@ -103,15 +112,19 @@ func (s *StandIns) newNode(h *host) *corev1.Node {
 		},
 		Spec: corev1.NodeSpec{ProviderID: h.vm.ProviderID},
 		Status: corev1.NodeStatus{
-			Capacity: capacity(), Allocatable: capacity(),
-			Addresses: []corev1.NodeAddress{{Type: corev1.NodeInternalIP, Address: h.vm.Address()}, {Type: corev1.NodeHostName, Address: h.vm.NodeName}},
-			NodeInfo:  corev1.NodeSystemInfo{OperatingSystem: "linux", Architecture: "amd64"},
+			Capacity: capacity(), Allocatable: s.allocatable(),
+			NodeInfo: corev1.NodeSystemInfo{OperatingSystem: "linux", Architecture: "amd64"},
 		},
 	}
 	if pool := s.config.Faults.Identify(h.vm.Machine).Pool; pool != "" {
 		node.Labels[LabelPool] = labelValue(pool)
 	}
-	if s.config.RepelForeignPods {
+	// A real network would route to the address. kind's daemon crashes if it cannot.
+	if !s.config.RealControllers {
+		node.Status.Addresses = []corev1.NodeAddress{{Type: corev1.NodeInternalIP, Address: h.vm.Address()}, {Type: corev1.NodeHostName, Address: h.vm.NodeName}}
+	}
+	if s.config.Shared {
+		maps.Copy(node.Labels, SharedNodeLabels())
 		node.Spec.Taints = []corev1.Taint{{Key: LabelSimulated, Effect: corev1.TaintEffectNoSchedule}}
 	}
 	for _, r := range h.reports() {

@@ -107,7 +107,7 @@ func (s *StandIns) monitorPod(key string) write {
 		if s.agenda.waited("orphaned "+string(pod.UID), orphanPodQuarantine) {
 			return s.finishPod(pod, corev1.PodFailed)
 		}
-	case !nodeReady(node) && podHas(pod, corev1.PodReady):
+	case s.isStaleReady(pod):
 		pod = pod.DeepCopy()
 		s.setPodCondition(pod, corev1.PodReady, false)
 		return s.updateStatus(pod)
@@ -121,6 +121,12 @@ func (s *StandIns) monitorPod(key string) write {
 		}
 	}
 	return nil
+}
+
+// isStaleReady says whether a pod still claims to be ready on a Node that is not.
+func (s *StandIns) isStaleReady(pod *corev1.Pod) bool {
+	node := s.view.nodes[pod.Spec.NodeName]
+	return node != nil && !nodeReady(node) && podHas(pod, corev1.PodReady)
 }
 
 // toleratedFor says how long a pod may stay under its Node's NoExecute taints.

@@ -79,7 +79,7 @@ func (s *StandIns) offerNode(name string) write {
 func (s *StandIns) schedulePod(key string) write {
 	pod := s.view.pods[key]
 	if pod == nil || pod.Spec.NodeName != "" || !podActive(pod) || len(pod.Spec.SchedulingGates) > 0 ||
-		pod.Spec.SchedulerName != corev1.DefaultSchedulerName {
+		pod.Spec.SchedulerName != s.schedulerName() {
 		return nil
 	}
 	volumes, bound := s.volumesOf(pod)
@@ -117,6 +117,20 @@ func (s *StandIns) schedulePod(key string) write {
 	}, pod.Name, "binding")
 }
 
+func (s *StandIns) schedulerName() string {
+	if s.config.Shared {
+		return SchedulerName
+	}
+	return corev1.DefaultSchedulerName
+}
+
+func (s *StandIns) roomOn(node *corev1.Node) int64 {
+	if s.config.Shared {
+		return node.Status.Capacity.Pods().Value()
+	}
+	return node.Status.Allocatable.Pods().Value()
+}
+
 // A rank says how well a Node suits a pod. It holds for all pods that are placed alike, until the Node or its pods
 // change, which keeps a large workload from weighing every Node for every pod.
 type rank struct {
@@ -132,7 +146,7 @@ func placedAlike(a, b *corev1.Pod) bool {
 
 func (s *StandIns) rank(p placement, node *corev1.Node) rank {
 	load := len(s.view.podsOnNode[node.Name])
-	if !p.admits(node) || int64(load) >= node.Status.Allocatable.Pods().Value() {
+	if !p.admits(node) || int64(load) >= s.roomOn(node) {
 		return rank{}
 	}
 	preference, siblings := 0, 0

@@ -157,6 +157,9 @@ func (w Workload) template(owner string) corev1.PodTemplateSpec {
 		TerminationGracePeriodSeconds: ptr.To(int64(math.Ceil(w.GracePeriod.Seconds()))),
 		AutomountServiceAccountToken:  ptr.To(false),
 		Affinity:                      w.affinity(),
+		// These keep the pods on simulated Nodes, in a cluster that has others too.
+		NodeSelector: map[string]string{LabelSimulated: "true"},
+		Tolerations:  []corev1.Toleration{{Key: LabelSimulated, Operator: corev1.TolerationOpExists, Effect: corev1.TaintEffectNoSchedule}},
 		// This replaces kube-scheduler's default spreading, which can outweigh the preferred place. A wide skew
 		// keeps it weaker than that preference, and still decides among the Nodes of a pool.
 		TopologySpreadConstraints: []corev1.TopologySpreadConstraint{{
@@ -170,7 +173,6 @@ func (w Workload) template(owner string) corev1.PodTemplateSpec {
 		}}}
 		spec.Containers[0].VolumeMounts = []corev1.VolumeMount{{Name: "data", MountPath: "/data"}}
 	}
-	Confine(&spec)
 	return corev1.PodTemplateSpec{
 		ObjectMeta: metav1.ObjectMeta{Labels: w.podLabels(owner), Finalizers: slices.Clone(w.Finalizers)},
 		Spec:       spec,
@@ -195,18 +197,6 @@ func (w Workload) affinity() *corev1.Affinity {
 		affinity.PreferredDuringSchedulingIgnoredDuringExecution = []corev1.PreferredSchedulingTerm{{Weight: 100, Preference: term}}
 	}
 	return &corev1.Affinity{NodeAffinity: affinity}
-}
-
-// Confine keeps a pod on simulated Nodes, in a cluster that has others too.
-func Confine(spec *corev1.PodSpec) {
-	if spec.NodeSelector == nil {
-		spec.NodeSelector = map[string]string{}
-	}
-	spec.NodeSelector[LabelSimulated] = "true"
-	toleration := corev1.Toleration{Key: LabelSimulated, Operator: corev1.TolerationOpExists, Effect: corev1.TaintEffectNoSchedule}
-	if !slices.Contains(spec.Tolerations, toleration) {
-		spec.Tolerations = append(spec.Tolerations, toleration)
-	}
 }
 
 // Budget describes a PodDisruptionBudget over the pods of a Workload.

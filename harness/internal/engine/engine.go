@@ -25,6 +25,9 @@ import (
 // DefaultStallLimit is longer than one request to the API server may take.
 const DefaultStallLimit = 2 * time.Minute
 
+// budgetGrace is how long the loop gets to notice that its time is up.
+const budgetGrace = 10 * time.Second
+
 // Job is one run of one scenario.
 type Job struct {
 	Scenario *scenario.Scenario
@@ -77,23 +80,29 @@ func Run(t *testing.T, job Job) Outcome {
 		clock.Run(t, func() { w.run(w, w.connect) })
 	}()
 	if stacks := awaitProgress(w, finished); stacks != "" {
-		result := errorResult(job, "the clock stopped: a goroutine is busy, or waits for a mutex, a socket or a channel made outside the run")
-		result.Log, result.Record = stacks, w.recorder.close()
-		return Outcome{Result: result, Dirty: true}
+		return w.stalled("the clock stopped: a goroutine is busy, or waits for a mutex, a socket or a channel made outside the run", stacks)
 	}
 	defer upstream.Close()
 	return Outcome{Result: w.result(), Dirty: w.broken != nil || w.gateway.Empty() != nil}
 }
 
-// awaitProgress returns nothing if the run finishes, and the stacks that explain it if it stalls.
+// awaitProgress returns nothing if the run finishes, and the stacks that explain it if it stalls. It is also where
+// real time is kept, which a bubble cannot read.
 func awaitProgress(w *world, finished <-chan struct{}) (stacks string) {
 	const checks = 10
 	ticker := time.NewTicker(cmp.Or(w.StallLimit, DefaultStallLimit) / checks)
 	defer ticker.Stop()
+	budget := time.NewTimer(budgetOf(w.Venue))
+	defer budget.Stop()
 	for last, idle := int64(-1), 0; idle < checks; idle++ {
 		select {
 		case <-finished:
 			return ""
+		case <-budget.C:
+			if w.overBudget.Swap(true) {
+				return stalledStacks()
+			}
+			budget.Reset(budgetGrace)
 		case <-ticker.C:
 		}
 		if beats := w.beats.Load(); beats != last {
@@ -101,6 +110,17 @@ func awaitProgress(w *world, finished <-chan struct{}) (stacks string) {
 		}
 	}
 	return stalledStacks()
+}
+
+// stalled is the outcome of a run whose loop did not come back.
+func (w *world) stalled(reason, stacks string) Outcome {
+	record := w.recorder.close()
+	if w.overBudget.Load() {
+		reason = fmt.Sprintf("it used up the --wall-budget of %s; %s", budgetOf(w.Venue), reason)
+	}
+	result := errorResult(w.Job, reason+", "+record.Place())
+	result.Log, result.Record = stacks, record
+	return Outcome{Result: result, Dirty: true}
 }
 
 // stalledStacks shows the goroutines that keep a bubble's clock from moving.

@@ -57,14 +57,15 @@ func (w *world) expect(e *scenario.Expect, step *reports.Step) (*wait, error) {
 
 // within lets an expression be unreadable for a while, as one about a status is until that is first written.
 func (w *world) within(limit time.Duration, look judge, step *reports.Step, expected string) *wait {
-	deadline := w.timeline.Now().Add(limit)
-	return &wait{deadline: deadline, over: func() (bool, error) {
+	waiting := &wait{deadline: w.timeline.Now().Add(limit)}
+	waiting.over = func() (bool, error) {
 		saw, err := look()
-		if err != nil || saw.holds || w.timeline.Now().Before(deadline) {
+		if waiting.lastSeen = saw.seen; err != nil || saw.holds || w.timeline.Now().Before(waiting.deadline) {
 			return saw.holds, err
 		}
 		return true, w.unmet(saw, step, expected)
-	}}
+	}
+	return waiting
 }
 
 func (w *world) throughout(span time.Duration, look judge, step *reports.Step, expected string) *wait {

@@ -20,6 +20,7 @@ import (
 	"k8s.io/client-go/dynamic"
 
 	"github.com/machinesim/machinesim/harness/internal/gateway"
+	"github.com/machinesim/machinesim/harness/internal/isolation"
 	"github.com/machinesim/machinesim/harness/internal/scenario"
 )
 
@@ -143,6 +144,9 @@ func (w *world) post(object runtime.Object, merged fields) (gateway.Key, error) 
 	delete(content, "status")
 	mergeInto(content, merged)
 	manifest := &unstructured.Unstructured{Object: content}
+	if w.Venue.Shared() && manifest.GroupVersionKind().Group != machinev1.GroupName {
+		isolation.Confine(manifest, true)
+	}
 	resource, _ := meta.UnsafeGuessKindToResource(manifest.GroupVersionKind())
 	key := gateway.Key{Resource: resource.GroupResource(), Namespace: manifest.GetNamespace(), Name: manifest.GetName()}
 	options := metav1.CreateOptions{FieldValidation: metav1.FieldValidationStrict}
@@ -178,7 +182,7 @@ func (w *world) apply(manifest scenario.Manifest) error {
 	object.SetNamespace(key.Namespace)
 	// The spec of a pod that exists cannot change.
 	if w.Venue.HasControllers() && (key.Resource != podResource || w.gateway.Mirror.Get(key) == nil) {
-		confine(object)
+		isolation.Confine(object, w.Venue.Shared())
 	}
 	// A manifest cut from a live cluster holds what only that cluster's server may set.
 	for _, field := range []string{"uid", "resourceVersion", "creationTimestamp", "generation", "managedFields"} {

@@ -1,12 +1,12 @@
 package engine
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"time"
 
 	"github.com/machinesim/machinesim/harness/internal/gateway"
+	"github.com/machinesim/machinesim/harness/internal/isolation"
 	"github.com/machinesim/machinesim/harness/internal/scenario"
 	"github.com/machinesim/machinesim/harness/internal/timeline"
 	"github.com/machinesim/machinesim/harness/internal/venue"
@@ -21,6 +21,8 @@ const (
 	wallQuiet       = 50 * time.Millisecond
 	// controllerPatience is how late a real controller may be. Pods of a deleted Node are collected up to 40s late.
 	controllerPatience = time.Minute
+	// wallPatience is how late a controller's timer may be on the wall clock, which waits for nobody.
+	wallPatience = 2 * time.Second
 )
 
 // WhySkip says why a job cannot be run at its venue, as far as that can be told beforehand.
@@ -34,7 +36,7 @@ func WhySkip(s *scenario.Scenario, at venue.Venue, compressed bool) (reason stri
 		}
 	}
 	if at.RealClock && !compressed && least >= budgetOf(at) {
-		return fmt.Sprintf("it waits for %s in real time, and the wall-time budget is %s", least, budgetOf(at))
+		return fmt.Sprintf("it waits for %s in real time, and --wall-budget is %s", least, budgetOf(at))
 	}
 	scenario.Walk(s.Steps, func(step *scenario.Step) {
 		if at.HasControllers() && step.Inject != nil && step.Inject.Spec().Kind == fault.BudgetLag {
@@ -44,19 +46,17 @@ func WhySkip(s *scenario.Scenario, at venue.Venue, compressed bool) (reason stri
 	return reason
 }
 
-func budgetOf(at venue.Venue) time.Duration { return cmp.Or(at.WallBudget, venue.DefaultWallBudget) }
-
 // realRun is a world outside any bubble, where rest has to be waited for.
 type realRun struct {
 	*world
-	// cluster is nil if there are no real controllers.
-	cluster  *venue.Client
+	// tenant is nil if there are no real controllers.
+	tenant   *isolation.Tenant
 	deadline time.Time
 	lastRest time.Time
 	// debts says until when each real controller is waited for.
-	debts   map[string]time.Time
-	skipped string
-	// lapse is the first debt that was never paid, and lapsedAt the record's last entry when it was given up.
+	debts map[string]time.Time
+	// lapse is the first way in which the cluster was not as the scenario expects, and lapsedAt the record's last
+	// entry at that time.
 	lapse    string
 	lapsedAt int
 }
@@ -70,7 +70,7 @@ func runOnRealClock(job Job, upstream *gateway.Upstream) Outcome {
 	}
 	var err error
 	if job.Venue.HasControllers() {
-		r.cluster, err = venue.Connect(job.Server)
+		r.tenant, err = isolation.Connect(context.Background(), job.Server, job.Venue.Shared())
 	}
 	if err == nil {
 		r.world, err = newWorld(job, clock, upstream)
@@ -89,21 +89,17 @@ func runOnRealClock(job Job, upstream *gateway.Upstream) Outcome {
 		r.run(r, func() error { return inOrder(r.connect, func() error { return r.follow(ctx) }) })
 	}()
 	if stacks := awaitProgress(r.world, finished); stacks != "" {
-		result := errorResult(job, "the run made no progress")
-		result.Log, result.Record = stacks, r.recorder.close()
-		return Outcome{Result: result, Dirty: true}
+		return r.stalled("the run made no progress", stacks)
 	}
 	result := r.qualify(r.result())
 	// The upstream stays open: what is left of the subject may still ask for discovery.
 	return Outcome{Result: result, Dirty: r.broken != nil || r.empty() != nil}
 }
 
-// qualify keeps the subject from being blamed for the wall-time budget, or for a cluster that fell behind.
+// qualify keeps the subject from being blamed for a cluster that fell behind, or that refused what another would take.
 func (r *realRun) qualify(result reports.Result) reports.Result {
 	switch failed := result.Verdict == reports.Fail; {
 	case r.broken != nil:
-	case r.skipped != "" && !failed:
-		result.Verdict, result.Reason = reports.Skip, r.skipped
 	case r.lapse == "":
 	case result.Verdict == reports.Pass:
 		result.Reason = r.lapse
@@ -114,35 +110,34 @@ func (r *realRun) qualify(result reports.Result) reports.Result {
 	return result
 }
 
+func (r *realRun) noteLapse(lapse string) {
+	if r.lapse == "" {
+		r.lapse, r.lapsedAt = lapse, len(r.recorder.snapshot().Entries)-1
+	}
+}
+
 func (r *realRun) follow(ctx context.Context) error {
-	if r.cluster == nil {
+	if r.tenant == nil {
 		return nil
 	}
-	return r.gateway.Follow(ctx, r.Server, venue.ControlledResources())
+	return r.gateway.Follow(ctx, r.Server, r.tenant, func(why string) {
+		if r.Venue.Shared() {
+			r.noteLapse("in this cluster, the subject's " + why)
+		}
+	})
 }
 
 func (r *realRun) empty() error {
-	if r.cluster == nil {
+	if r.tenant == nil {
 		return r.gateway.Empty()
 	}
-	return r.cluster.Sweep(context.Background(), r.gateway.Known())
-}
-
-// skip closes the record first, so that what is still there does not count as leaked.
-func (r *realRun) skip(reason string) {
-	r.skipped = reason
-	r.recorder.close()
-	r.enter(reports.StageEnd)
+	return r.tenant.Sweep(context.Background())
 }
 
 // Work implements timeline.World.
 func (r *realRun) Work() bool {
-	if time.Now().After(r.deadline) {
-		r.skip(fmt.Sprintf("it used up the wall-time budget of %s, in the stage %s", budgetOf(r.Venue), r.stage))
-		return true
-	}
-	if r.cluster != nil {
-		if err := r.cluster.RenewLeases(context.Background(), r.standIns.LiveKubelets()); err != nil {
+	if r.tenant != nil {
+		if err := r.tenant.RenewLeases(context.Background(), r.standIns.Heartbeats()); err != nil {
 			r.Broken(err)
 			return true
 		}
@@ -172,23 +167,21 @@ func (r *realRun) Rest() time.Time {
 func (r *realRun) awaitsControllers() (awaits bool) {
 	debts := map[string]time.Time{}
 	for _, debt := range r.standIns.Debts() {
-		if debt.Wait > 0 && !r.Subject.KeepsToClock {
-			// On the wall clock, a controller's own timer needs no allowance.
-			continue
-		}
+		// On the wall clock a controller's timer has run beside the stand-in's, so there is nothing to sit out.
+		timed := debt.Wait > 0 && !r.Subject.KeepsToClock
 		until, known := r.debts[debt.What]
-		if !known {
+		switch {
+		case known:
+		case timed:
+			until = time.Now().Add(wallPatience)
+		case debt.Wait > time.Until(r.deadline):
+			r.cutShort(fmt.Sprintf("the real kube-controller-manager takes %s to %s, which is more than is left of the --wall-budget of %s", debt.Wait, debt.What, budgetOf(r.Venue)))
+			return true
+		default:
 			until = time.Now().Add(debt.Wait + controllerPatience)
 		}
-		if !known && debt.Wait > time.Until(r.deadline) {
-			r.skip(fmt.Sprintf("the real kube-controller-manager takes %s to %s, and the wall-time budget is %s", debt.Wait, debt.What, budgetOf(r.Venue)))
-			return true
-		}
 		if !until.IsZero() && time.Now().After(until) {
-			if r.lapse == "" {
-				r.lapse = fmt.Sprintf("the cluster's controllers did not %s as the stand-ins would", debt.What)
-				r.lapsedAt = len(r.recorder.snapshot().Entries) - 1
-			}
+			r.noteLapse(fmt.Sprintf("the cluster's controllers did not %s in time", debt.What))
 			until = time.Time{}
 		}
 		debts[debt.What], awaits = until, awaits || !until.IsZero()

@@ -17,8 +17,6 @@ var _ = Describe("A verdict on the real clock", func() {
 		Expect(run.qualify(result)).To(And(HaveField("Verdict", verdict), HaveField("Reason", reason)))
 	},
 		Entry("not at all in a sound run", realRun{}, failAt(5), reports.Fail, "broke"),
-		Entry("as a skip once the budget is used up", realRun{skipped: "slow"}, pass, reports.Skip, "slow"),
-		Entry("not if a rule broke before that", realRun{skipped: "slow"}, failAt(5), reports.Fail, "broke"),
 		Entry("by a note if a controller lapsed", realRun{lapse: "late"}, pass, reports.Pass, "late"),
 		Entry("not if a rule broke before the lapse", realRun{lapse: "late", lapsedAt: 6}, failAt(5), reports.Fail, "broke"),
 		Entry("as an error if it broke after", realRun{lapse: "late", lapsedAt: 5}, failAt(5), reports.Error, "late, which may be the cause of this: broke"),

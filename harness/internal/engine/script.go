@@ -27,6 +27,8 @@ type wait struct {
 	deadline time.Time
 	// ticking says that over depends on the time as well.
 	ticking bool
+	// lastSeen is what an expectation saw instead, when it last looked.
+	lastSeen string
 }
 
 // script is a list of tasks under way. The steps are one, and each trigger that fires starts another.

@@ -30,6 +30,7 @@ type world struct {
 	clock      timeline.Clock
 	upstream   *gateway.Upstream
 	beats      atomic.Int64
+	overBudget atomic.Bool
 	recorder   *recorder
 	roster     *roster
 	faults     *fault.Board
@@ -110,7 +111,7 @@ func (w *world) connect() error {
 	}
 	w.standIns = cluster.New(cluster.Config{
 		Client: typed, Cloud: w.cloud, Faults: w.faults, Now: w.clock.Told, Seed: w.Seed,
-		RealControllers: w.Venue.HasControllers(), RepelForeignPods: w.Venue.Shared(),
+		RealControllers: w.Venue.HasControllers(), Shared: w.Venue.Shared(),
 	})
 	w.kinds = restmapper.NewDeferredDiscoveryRESTMapper(memory.NewMemCacheClient(typed.Discovery()))
 	w.client, err = dynamic.NewForConfig(w.gateway.Direct(reports.ActorScenario))
@@ -141,6 +142,9 @@ func (w *world) beginSteps() {
 
 // Work implements timeline.World.
 func (w *world) Work() bool {
+	if w.endIfOverBudget() {
+		return true
+	}
 	if expiry, ok := w.faults.NextExpiry(); ok && !expiry.After(w.timeline.Now()) {
 		w.faults.Expire()
 		w.faultsChanged()

@@ -3,7 +3,6 @@ package gateway
 import (
 	"encoding/json"
 	"fmt"
-	"maps"
 	"net/http"
 	"strings"
 
@@ -125,8 +124,15 @@ func (g *Gateway) publishEviction(r *Request) error {
 	return g.reread(r.Actor, r.Key(), r.Resource.Version)
 }
 
+func getOf(key Key, version string) *Request {
+	return &Request{
+		Verb: "get", Resource: key.Resource.WithVersion(version), Namespace: key.Namespace, Name: key.Name,
+		method: http.MethodGet, path: objectPath(key, version),
+	}
+}
+
 func (g *Gateway) reread(actor reports.Actor, key Key, version string) error {
-	answer, err := g.Upstream.send(http.MethodGet, objectPath(key, version), http.Header{"Accept": {jsonType}}, nil)
+	answer, err := g.forward(getOf(key, version))
 	switch {
 	case err != nil:
 		return err
@@ -168,7 +174,7 @@ func (g *Gateway) publishGone(actor reports.Actor, key Key) {
 		return
 	}
 	g.Mirror.remove(key)
-	if g.following {
+	if g.tenant != nil {
 		g.gone[before.Meta.UID] = true
 	}
 	// The server does not say which revision the deletion had. It is at least the next one.
@@ -188,10 +194,7 @@ func (g *Gateway) preview(r *Request) *Object {
 	if r.method == http.MethodDelete || (r.Subresource != "" && r.Subresource != "status") {
 		return g.Mirror.Get(r.Key())
 	}
-	trial := *r
-	trial.query = maps.Clone(r.query)
-	trial.query.Set("dryRun", metav1.DryRunAll)
-	answer, err := g.Upstream.send(trial.method, trial.target(), trial.header(), trial.body)
+	answer, err := g.forward(r.asDryRun())
 	if err != nil {
 		g.Observer.Broken(err)
 		return nil

@@ -15,19 +15,21 @@ import (
 	"k8s.io/client-go/tools/cache"
 	watchtools "k8s.io/client-go/tools/watch"
 
+	"github.com/machinesim/machinesim/harness/internal/isolation"
 	"github.com/machinesim/machinesim/reports"
 )
 
 // Follow is for a cluster that has other writers and other objects. Until ctx ends, real watches bring what
-// others do to the run's objects of these resources. All that is not the run's is hidden and cannot be written.
+// others do to the run's objects. All that is not the run's is hidden and cannot be written. Refused is told of
+// each write of the subject that a cluster of its own might have taken.
 // It must be called before the loop starts, and outside any bubble.
-func (g *Gateway) Follow(ctx context.Context, server *rest.Config, resources []schema.GroupVersionResource) error {
+func (g *Gateway) Follow(ctx context.Context, server *rest.Config, tenant *isolation.Tenant, refused func(why string)) error {
 	client, err := dynamic.NewForConfig(server)
 	if err != nil {
 		return err
 	}
-	g.following, g.gone = true, map[types.UID]bool{}
-	for _, resource := range resources {
+	g.tenant, g.refused, g.gone = tenant, refused, map[types.UID]bool{}
+	for _, resource := range isolation.ControlledResources() {
 		now, err := client.Resource(resource).List(ctx, metav1.ListOptions{Limit: 1})
 		if err != nil {
 			return fmt.Errorf("listing %s: %w", resource.Resource, err)
@@ -60,8 +62,11 @@ func (g *Gateway) heard(resource schema.GroupVersionResource, event watch.Event)
 	if err != nil {
 		return err
 	}
-	content, err := parseDocument(encoded)
-	if err != nil || g.gone[content.meta.UID] || !g.owns(resource.GroupResource(), content) {
+	if owned, err := g.tenant.Owns(resource, encoded); !owned || g.gone[object.GetUID()] {
+		return err
+	}
+	content, err := parseDocument(g.tenant.Publicize(encoded))
+	if err != nil {
 		return err
 	}
 	key := Key{resource.GroupResource(), content.meta.Namespace, content.meta.Name}

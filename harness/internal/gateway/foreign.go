@@ -1,125 +1,202 @@
 package gateway
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
 	"net/http"
 	"slices"
+	"strings"
 
-	corev1 "k8s.io/api/core/v1"
-	storagev1 "k8s.io/api/storage/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/fields"
 
-	"github.com/machinesim/machinesim/harness/internal/venue"
-	"github.com/machinesim/machinesim/simulator/cluster"
+	"github.com/machinesim/machinesim/harness/internal/isolation"
+	"github.com/machinesim/machinesim/reports"
 )
 
-var nodes = corev1.Resource("nodes")
-
-// owns says whether the run made an object, or a real controller did on its behalf. It cannot rely on owners
-// alone, since the watch on pods may run ahead of that on their ReplicaSets.
-func (g *Gateway) owns(resource schema.GroupResource, d *document) bool {
-	var spec struct {
-		NodeName     string
-		NodeSelector map[string]string
+// forward sends a request to the server. On a cluster with other objects, it answers as if they were not there,
+// and refuses whatever could reach them.
+func (g *Gateway) forward(plain *Request) (reply, error) {
+	if g.tenant == nil {
+		return g.send(plain)
 	}
-	// A spec of another shape leaves the fields empty.
-	_ = json.Unmarshal(d.fields["spec"], &spec)
-	owned := g.made[d.meta.UID] ||
-		slices.ContainsFunc(d.meta.OwnerReferences, func(owner metav1.OwnerReference) bool { return g.made[owner.UID] }) ||
-		resource == corev1.Resource("pods") && spec.NodeSelector[cluster.LabelSimulated] != "" ||
-		resource == corev1.Resource("persistentvolumeclaims") && d.meta.Labels[cluster.LabelSimulated] != "" ||
-		resource == storagev1.Resource("volumeattachments") && g.Mirror.Existed(Key{Resource: nodes, Name: spec.NodeName})
-	if owned {
-		g.made[d.meta.UID] = true
+	if !plain.IsWrite() && plain.Resource.Resource == "namespaces" {
+		return g.send(plain)
 	}
-	return owned
+	r, err := g.privatize(plain)
+	if err != nil {
+		return reply{}, err
+	}
+	var answer reply
+	if r.IsWrite() {
+		answer, err = g.write(r)
+	} else {
+		answer, err = g.read(r)
+	}
+	if refusal := isolation.Refusal(""); errors.As(err, &refusal) {
+		answer, err = statusReply(apierrors.NewForbidden(r.Resource.GroupResource(), r.Name, refusal).Status()), nil
+	}
+	answer.body = g.tenant.Publicize(answer.body)
+	if r.IsWrite() && r.Actor == reports.ActorSubject && isPolicyRefusal(r, answer.status) {
+		g.refused(fmt.Sprintf("%s was refused (%s)", plain, statusMessage(answer.body)))
+	}
+	return answer, err
 }
 
-// forward sends a request to the server. On a cluster with other objects, it answers as if they were not there.
-func (g *Gateway) forward(r *Request) (reply, error) {
-	send := func() (reply, error) { return g.Upstream.send(r.method, r.target(), r.header(), r.body) }
-	if !g.following {
-		return send()
-	}
+// isPolicyRefusal covers what admission policies and webhooks answer. A pod under two budgets also gets a 500.
+func isPolicyRefusal(r *Request, status int) bool {
+	return slices.Contains([]int{http.StatusBadRequest, http.StatusForbidden, http.StatusUnprocessableEntity}, status) ||
+		status == http.StatusInternalServerError && r.Subresource != "eviction"
+}
+
+func (g *Gateway) send(r *Request) (reply, error) {
+	return g.Upstream.send(r.method, r.target(), r.header(), r.body)
+}
+
+// privatize returns the request with the namespaces in which the run's objects really are.
+func (g *Gateway) privatize(plain *Request) (_ *Request, err error) {
+	r := *plain
+	r.Namespace, r.query = g.tenant.Namespace(plain.Namespace), maps.Clone(plain.query)
+	r.path = strings.Replace(r.path, "/namespaces/"+plain.Namespace+"/", "/namespaces/"+r.Namespace+"/", 1)
 	if manager := r.query.Get("fieldManager"); manager != "" {
-		r.query.Set("fieldManager", venue.FieldManager+"-"+manager)
+		r.query.Set("fieldManager", isolation.FieldManager+"-"+manager)
 	}
-	forbidden := func(why string) (reply, error) {
-		return statusReply(apierrors.NewForbidden(r.Resource.GroupResource(), r.Name, errors.New(why)).Status()), nil
+	// A selector that does not parse is the server's to refuse.
+	if selector, err := fields.ParseAndTransformSelector(r.query.Get("fieldSelector"), g.privatizeField); err == nil && !selector.Empty() {
+		r.query.Set("fieldSelector", selector.String())
 	}
-	switch {
-	case r.Verb == "deletecollection":
-		return forbidden("this cluster may hold objects that the run did not make")
-	case r.Verb == "create" && r.Subresource == "", !r.IsWrite() && r.Resource.Resource == "namespaces":
-		return send()
-	case r.Verb == "list":
-		answer, err := send()
-		if err != nil || !answer.ok() {
-			return answer, err
+	if r.method != http.MethodGet {
+		if err := g.tenant.EnsureNamespace(context.Background(), plain.Namespace); err != nil {
+			return nil, err
 		}
-		answer.body, err = g.withoutForeign(r.Resource.GroupResource(), answer.body)
+	}
+	r.body, err = g.tenant.Privatize(r.Resource, r.body)
+	return &r, err
+}
+
+func (g *Gateway) privatizeField(field, value string) (string, string, error) {
+	if strings.HasSuffix(field, ".namespace") {
+		value = g.tenant.Namespace(value)
+	}
+	return field, value, nil
+}
+
+func (g *Gateway) read(r *Request) (reply, error) {
+	// The answer to a plain get is the object itself. Any other has to wait until it is known whose that is.
+	plainGet := r.Verb == "get" && r.Subresource == ""
+	if !plainGet && r.Name != "" {
+		if foreign, err := g.isForeign(r); err != nil || foreign {
+			return notFound(r), err
+		}
+	}
+	answer, err := g.send(r)
+	switch {
+	case err != nil || !answer.ok():
+	case r.Verb == "list":
+		answer.body, err = g.withoutForeign(r, answer.body)
+	case plainGet:
+		if owned, err := g.tenant.Owns(r.Resource, answer.body); !owned {
+			return notFound(r), err
+		}
+	}
+	return answer, err
+}
+
+func notFound(r *Request) reply {
+	return statusReply(apierrors.NewNotFound(r.Resource.GroupResource(), r.Name).Status())
+}
+
+func (g *Gateway) write(r *Request) (reply, error) {
+	if r.Verb == "deletecollection" {
+		return reply{}, isolation.Refusal("this cluster may hold objects that the run did not make")
+	}
+	// The mirror cannot tell: somebody may have replaced the object, or taken it over.
+	if foreign, err := g.isForeign(r); err != nil {
+		return reply{}, err
+	} else if foreign {
+		return reply{}, isolation.Refusal("the cluster has one of that name, which is not the run's to change")
+	}
+	if answer, err := g.admit(r); err != nil || !answer.ok() {
 		return answer, err
 	}
-	switch foreign, err := g.isForeign(r); {
-	case err != nil:
-		return reply{}, err
-	case foreign && r.IsWrite():
-		return forbidden("the run did not make it, and must not change it")
-	case foreign:
-		return statusReply(apierrors.NewNotFound(r.Resource.GroupResource(), r.Name).Status()), nil
+	answer, err := g.send(r)
+	if err == nil && answer.status == http.StatusCreated && r.Subresource == "" {
+		err = g.tenant.Made(r.Resource, answer.body)
 	}
-	return send()
+	return answer, err
+}
+
+// admit has the server work out what a write would leave, after defaults, patches and webhooks, and judges that.
+func (g *Gateway) admit(r *Request) (reply, error) {
+	ctx, admitted := context.Background(), reply{status: http.StatusOK}
+	inspect, err := g.tenant.MustInspect(r.Resource.GroupResource())
+	switch {
+	case !inspect || r.Subresource == "eviction":
+		return admitted, err
+	case r.Verb == "delete":
+		return admitted, g.tenant.AdmitDeletion(ctx, r.Resource, r.Name)
+	}
+	outcome := reply{status: http.StatusOK, body: r.body}
+	// The server answers a binding with no more than a Status.
+	if r.Subresource != "binding" {
+		if outcome, err = g.send(r.asDryRun()); err != nil || !outcome.ok() {
+			return outcome, err
+		}
+	}
+	var object unstructured.Unstructured
+	if err := json.Unmarshal(outcome.body, &object.Object); err != nil {
+		return reply{}, isolation.Refusal("its outcome cannot be read")
+	}
+	if r.Subresource == "binding" {
+		object.SetKind("Binding")
+	}
+	return admitted, g.tenant.Admit(ctx, &object)
+}
+
+func (r *Request) asDryRun() *Request {
+	trial := *r
+	trial.query = maps.Clone(r.query)
+	trial.query.Set("dryRun", metav1.DryRunAll)
+	return &trial
 }
 
 func (g *Gateway) isForeign(r *Request) (bool, error) {
-	if g.Mirror.Get(r.Key()) != nil {
+	if r.Name == "" {
 		return false, nil
 	}
-	answer, err := g.Upstream.send(http.MethodGet, objectPath(r.Key(), r.Resource.Version), http.Header{"Accept": {jsonType}}, nil)
-	if err != nil || answer.status == http.StatusNotFound {
+	answer, err := g.send(getOf(r.Key(), r.Resource.Version))
+	if err != nil || answer.status == http.StatusNotFound || answer.status == http.StatusMethodNotAllowed {
 		return false, err
 	}
 	if !answer.ok() {
 		return false, fmt.Errorf("finding out whose it is: %s", statusMessage(answer.body))
 	}
-	content, err := parseDocument(answer.body)
-	return err == nil && !g.owns(r.Resource.GroupResource(), content), err
+	owned, err := g.tenant.Owns(r.Resource, answer.body)
+	return !owned, err
 }
 
-func (g *Gateway) withoutForeign(resource schema.GroupResource, body []byte) ([]byte, error) {
+func (g *Gateway) withoutForeign(r *Request, body []byte) ([]byte, error) {
 	list, err := parseDocument(body)
 	if err != nil {
 		return nil, err
 	}
-	items, err := list.items()
+	var items []json.RawMessage
+	if err := json.Unmarshal(list.fields["items"], &items); err != nil {
+		return nil, err
+	}
 	kept := []json.RawMessage{}
 	for _, item := range items {
-		if g.owns(resource, item) {
-			kept = append(kept, item.encodeFields())
+		if owned, err := g.tenant.Owns(r.Resource, item); err != nil {
+			return nil, err
+		} else if owned {
+			kept = append(kept, item)
 		}
 	}
 	list.set("items", kept)
-	return list.encodeFields(), err
-}
-
-// Known is what the run knows to be its own, for the sweep of a followed cluster.
-func (g *Gateway) Known() venue.Known {
-	known := venue.Known{UIDs: slices.Collect(maps.Keys(g.made))}
-	for key := range g.Mirror.existed {
-		if key.Resource == nodes && key.Name != "" {
-			known.Nodes = append(known.Nodes, key.Name)
-		}
-	}
-	for resource, objects := range g.Mirror.objects {
-		for _, object := range objects {
-			known.Resources = append(known.Resources, resource.WithVersion(object.Version))
-			break
-		}
-	}
-	return known
+	return list.encodeFields(), nil
 }

@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/rest"
 
+	"github.com/machinesim/machinesim/harness/internal/isolation"
 	"github.com/machinesim/machinesim/harness/internal/timeline"
 	"github.com/machinesim/machinesim/reports"
 	"github.com/machinesim/machinesim/simulator/fault"
@@ -61,9 +62,10 @@ type Gateway struct {
 	// made holds what the run created, which is all that Empty deletes.
 	made           map[types.UID]bool
 	touchedForeign bool
-	// following is set by Follow. A late event must not bring back what is gone.
-	following bool
-	gone      map[types.UID]bool
+	// These are set by Follow. A late event must not bring back what is gone.
+	tenant  *isolation.Tenant
+	refused func(why string)
+	gone    map[types.UID]bool
 }
 
 // New returns a gateway to a server on which the run has written nothing yet.

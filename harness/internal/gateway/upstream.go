@@ -11,7 +11,7 @@ import (
 
 	"k8s.io/client-go/rest"
 
-	"github.com/machinesim/machinesim/harness/internal/venue"
+	"github.com/machinesim/machinesim/harness/internal/isolation"
 )
 
 // A healthy server answers in milliseconds, but a loaded machine must not turn into a false error.
@@ -58,7 +58,7 @@ func Dial(server *rest.Config) (*Upstream, error) {
 	config.NextProtos = []string{"http/1.1"}
 	config.DisableCompression = true
 	config.Timeout = upstreamTimeout
-	config.UserAgent = venue.FieldManager
+	config.UserAgent = isolation.FieldManager
 	base, _, err := rest.DefaultServerUrlFor(config)
 	if err != nil {
 		return nil, err

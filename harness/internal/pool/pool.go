@@ -98,7 +98,7 @@ func New(options Options) *Pool {
 
 // Run waits for a free job, and runs the task there. A worker or cluster that dies under the task makes a result
 // with the verdict Error, and the pool goes on. An error means that ctx has ended, or that no worker or cluster
-// could be started, so that other tasks will fare no better.
+// could be started, so that other tasks will fare no better. A task that ctx cut short still has its record.
 func (p *Pool) Run(ctx context.Context, task worker.Task) (reports.Result, error) {
 	select {
 	case p.turns <- struct{}{}:

@@ -52,7 +52,10 @@ func (s *slot) run(ctx context.Context, task worker.Task) (reports.Result, error
 		s.stopCluster()
 	}
 	if result.Verdict == reports.Error && ctx.Err() != nil {
-		return reports.Result{}, context.Cause(ctx)
+		if result.Record != nil {
+			result.Reason = "interrupted " + result.Record.Place()
+		}
+		return result, context.Cause(ctx)
 	}
 	return result, nil
 }

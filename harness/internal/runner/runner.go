@@ -192,6 +192,11 @@ func (r *Runner) run(ctx context.Context, s *scenario.Scenario, seed int64) (_ r
 	if reason := r.WhySkip(s); reason != "" {
 		return reports.Result{Verdict: reports.Skip, Reason: reason}, nil
 	}
+	if r.opener != nil {
+		if refusal, err := r.opener.Preflight(ctx, s); refusal != "" || err != nil {
+			return reports.Result{Verdict: reports.Error, Reason: refusal}, err
+		}
+	}
 	task := r.newTask(s.File, s.Text, seed)
 	if task.Text == nil {
 		if task.Text, err = scenario.Marshal(s); err != nil {

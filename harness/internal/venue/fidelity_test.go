@@ -43,8 +43,15 @@ var _ = It("The stand-ins and the real controllers give the same verdicts", func
 	))
 })
 
-var _ = It("A scenario that uses up its wall-time budget is skipped, and blamed for no leak", func(ctx context.Context) {
-	report, err := runAll(ctx, harness.Options{Controller: "mcm", Clock: "real", WallBudget: 2 * time.Second, Paths: []string{"testdata/fidelity/moves.yaml"}})
+var _ = DescribeTable("A scenario that uses up its wall budget is an error that says what was pending", func(ctx context.Context, clock, steps, says string) {
+	report, err := runAll(ctx, harness.Options{Controller: "mcm", Clock: clock, WallBudget: 6 * time.Second, Paths: []string{scenarioFile(steps)}})
 	Expect(err).NotTo(HaveOccurred())
-	Expect(report.Results).To(ConsistOf(And(HaveField("Verdict", reports.Skip), HaveField("Reason", ContainSubstring("budget of 2s")))))
-})
+	Expect(report.Results).To(ConsistOf(And(
+		HaveField("Verdict", reports.Error), HaveField("Reason", MatchRegexp("--wall-budget of 6s, "+says)), HaveField("Record.Entries", Not(BeEmpty())))))
+},
+	Entry("an expectation", "real", "steps:\n- inject: {fault: never-join}\n- create: {machine: worker-1}\n- expect: {machine: worker-1, phase: Running, within: 6m}",
+		`at step 3 \(line 7\), expect machine worker-1 .*; last seen `),
+	Entry("a leak", "real", "steps:\n- wait: 1s\n- create: {vm: worker-9}\n- expect: {cloud: {vms: 1}}", "in the clean-up, with VM vm-1 of worker-9 left"),
+	Entry("a year on the virtual clock", "virtual", "steps:\n- inject: {fault: zone-exhausted}\n- create: {machine: worker-1}\n- wait: 8760h\n- expect: {cloud: {vms: 0}}",
+		`at step 3 \(line 7\), wait`),
+)

@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
+	"net/url"
 	"os"
 	"path/filepath"
 
@@ -45,16 +47,27 @@ func loadKubeconfig(path string) (*clientcmdapi.Config, *rest.Config, error) {
 	return file, config, nil
 }
 
-// openKubeconfig gives the workers a copy of the one context. They have a HOME of their own, so a credential
-// plugin is told of the user's.
+// openKubeconfig gives the workers a copy of the one context. They have a HOME of their own and no proxy variables,
+// so the copy names the proxy, and a credential plugin is told of both.
 func openKubeconfig(ctx context.Context, path string, options Options) (*Cluster, error) {
-	file, _, err := loadKubeconfig(path)
+	file, config, err := loadKubeconfig(path)
 	if err != nil {
 		return nil, err
 	}
+	proxy, err := proxyFor(config)
+	if err != nil {
+		return nil, fmt.Errorf("the kubeconfig %s: %w", path, err)
+	}
+	for _, cluster := range file.Clusters {
+		if proxy != nil && cluster.ProxyURL == "" {
+			cluster.ProxyURL = proxy.String()
+		}
+	}
 	for _, user := range file.AuthInfos {
-		if user.Exec != nil {
-			user.Exec.Env = append([]clientcmdapi.ExecEnvVar{{Name: "HOME", Value: os.Getenv("HOME")}}, user.Exec.Env...)
+		for _, name := range []string{"HOME", "HTTPS_PROXY", "https_proxy", "HTTP_PROXY", "http_proxy", "NO_PROXY", "no_proxy"} {
+			if value := os.Getenv(name); user.Exec != nil && value != "" {
+				user.Exec.Env = append([]clientcmdapi.ExecEnvVar{{Name: name, Value: value}}, user.Exec.Env...)
+			}
 		}
 	}
 	dir, err := scratch.New("")
@@ -66,4 +79,13 @@ func openKubeconfig(ctx context.Context, path string, options Options) (*Cluster
 		return nil, errors.Join(err, dir.Remove())
 	}
 	return enter(ctx, &Cluster{kubeconfig: copied, release: dir.Remove}, options)
+}
+
+// proxyFor is the proxy that client-go takes from the environment, or nil.
+func proxyFor(config *rest.Config) (*url.URL, error) {
+	server, _, err := rest.DefaultServerUrlFor(config)
+	if err != nil {
+		return nil, err
+	}
+	return http.ProxyFromEnvironment(&http.Request{URL: server})
 }

@@ -2,10 +2,15 @@ package venue
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"io"
 	"sync"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+
+	"github.com/machinesim/machinesim/harness/internal/isolation"
+	"github.com/machinesim/machinesim/harness/internal/scenario"
 )
 
 // Options go with opening a cluster.
@@ -31,26 +36,67 @@ func NewOpener(v Venue, options Options) *Opener {
 	if options.Progress == nil {
 		options.Progress = io.Discard
 	}
-	return &Opener{venue: v, options: options, kind: kindCluster{name: v.Place, image: v.NodeImage}}
+	return &Opener{venue: v, options: options, kind: kindCluster{name: v.Place, image: v.NodeImage, keep: v.Keep, progress: options.Progress}}
 }
 
 // Open returns a cluster that is ready for a scenario.
 func (o *Opener) Open(ctx context.Context) (*Cluster, error) {
-	switch o.venue.Cluster {
-	case Full:
+	if o.venue.Cluster == Full {
 		return openFull(ctx, o.options)
-	case Kubeconfig:
-		return openKubeconfig(ctx, o.venue.Place, o.options)
+	}
+	path, err := o.kubeconfig(ctx)
+	if err != nil {
+		return nil, err
+	}
+	cluster, err := openKubeconfig(ctx, path, o.options)
+	return cluster, o.named(err)
+}
+
+// Preflight says why a scenario cannot be run safely in a shared cluster. It writes nothing there. An error means
+// that no scenario can be run.
+func (o *Opener) Preflight(ctx context.Context, s *scenario.Scenario) (refusal string, err error) {
+	if !o.venue.Shared() {
+		return "", nil
+	}
+	path, err := o.kubeconfig(ctx)
+	if err != nil {
+		return "", err
+	}
+	_, config, err := loadKubeconfig(path)
+	if err != nil {
+		return "", err
+	}
+	tenant, err := isolation.Connect(ctx, config, true)
+	if err == nil {
+		err = tenant.Preflight(ctx, s)
+	}
+	if errors.As(err, new(isolation.Refusal)) {
+		return err.Error(), nil
+	}
+	return "", o.named(err)
+}
+
+// kubeconfig is the path of the file that leads to a shared cluster. A kind cluster is first made or found.
+func (o *Opener) kubeconfig(ctx context.Context) (string, error) {
+	if o.venue.Cluster == Kubeconfig {
+		return o.venue.Place, nil
 	}
 	o.starting.Do(func() {
-		if o.kind.provider, o.kindErr = findKind(); o.kindErr == nil {
-			o.kindErr = o.kind.start(ctx, o.venue.Keep, o.options)
+		if o.kind.provider, o.kindErr = findKind(o.options.Progress); o.kindErr == nil {
+			o.kindErr = o.named(o.kind.start(ctx))
 		}
 	})
 	if o.kindErr != nil {
-		return nil, o.kindErr
+		return "", o.kindErr
 	}
-	return openKubeconfig(ctx, o.kind.kubeconfig(), o.options)
+	return o.kind.kubeconfig(), nil
+}
+
+func (o *Opener) named(err error) error {
+	if err != nil && o.venue.Cluster == Kind {
+		return fmt.Errorf("the kind cluster %s: %w", o.venue.Place, err)
+	}
+	return err
 }
 
 // Close follows the Stop of every cluster that was opened.

@@ -2,212 +2,245 @@ package venue_test
 
 import (
 	"context"
-	"fmt"
-	"slices"
+	"io"
+	"maps"
+	"net"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
 	"time"
 
-	machinev1 "github.com/gardener/machine-controller-manager/pkg/apis/machine/v1alpha1"
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
-	appsv1 "k8s.io/api/apps/v1"
-	coordinationv1 "k8s.io/api/coordination/v1"
-	corev1 "k8s.io/api/core/v1"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/apimachinery/pkg/api/resource"
+	"github.com/onsi/gomega/gbytes"
+	"github.com/onsi/gomega/gexec"
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/apimachinery/pkg/util/sets"
-	"k8s.io/apimachinery/pkg/util/wait"
-	"k8s.io/client-go/discovery"
-	"k8s.io/client-go/dynamic"
-	"k8s.io/client-go/kubernetes"
-	"k8s.io/client-go/metadata"
-	"k8s.io/client-go/rest"
+	"k8s.io/client-go/tools/clientcmd"
 
 	"github.com/machinesim/machinesim/harness"
-	"github.com/machinesim/machinesim/harness/internal/engine"
-	"github.com/machinesim/machinesim/harness/internal/scenario"
-	"github.com/machinesim/machinesim/harness/internal/subject"
-	"github.com/machinesim/machinesim/harness/internal/venue"
 	"github.com/machinesim/machinesim/internal/controlplane"
 	"github.com/machinesim/machinesim/reports"
 )
 
 const (
-	patience    = 3 * time.Minute
-	foreignNode = "kind-control-plane"
+	lastStep   = "{apiVersion: scheduling.k8s.io/v1, kind: PriorityClass, metadata: {name: last-step}}"
+	team       = "{apiVersion: v1, kind: Namespace, metadata: {name: team}}"
+	usersOwn   = "{apiVersion: v1, kind: ConfigMap, metadata: {name: settings, namespace: team}, data: {mine: too}}"
+	endless    = "testdata/shared/endless.yaml"
+	oneMachine = "given: {machines: [{name: worker-1}]}\nsteps: [{expect: {cloud: {vms: 1}}}]"
 )
 
-func must[T any](value T, err error) T {
-	GinkgoHelper()
-	Expect(err).NotTo(HaveOccurred())
-	return value
+func scenarioFile(text string) string {
+	path := filepath.Join(GinkgoT().TempDir(), "mine.yaml")
+	Expect(os.WriteFile(path, []byte("version: 1\nname: shared/mine\nrule: Nothing foreign changes.\n"+text), 0o600)).To(Succeed())
+	return path
 }
 
-// furnish puts in what a kind cluster holds: an untainted Node with a heartbeat, a DaemonSet that tolerates
-// everything, and system pods. It adds a user's pod that waits for a second Node, and a user's Secret.
-func furnish(ctx context.Context, client kubernetes.Interface) {
-	room := corev1.ResourceList{corev1.ResourcePods: resource.MustParse("110")}
-	node := &corev1.Node{ObjectMeta: metav1.ObjectMeta{Name: foreignNode, Labels: map[string]string{corev1.LabelHostname: foreignNode}}}
-	node.Status = corev1.NodeStatus{Capacity: room, Conditions: []corev1.NodeCondition{{Type: corev1.NodeReady, Status: corev1.ConditionTrue}}}
-	must(client.CoreV1().Nodes().Create(ctx, node, metav1.CreateOptions{}))
-	leases := client.CoordinationV1().Leases(corev1.NamespaceNodeLease)
-	must(leases.Create(ctx, &coordinationv1.Lease{ObjectMeta: metav1.ObjectMeta{Name: foreignNode}}, metav1.CreateOptions{}))
-	beating, stop := context.WithCancel(context.Background())
-	DeferCleanup(stop)
-	go wait.UntilWithContext(beating, func(ctx context.Context) {
-		beat := fmt.Appendf(nil, `{"spec":{"renewTime":%q}}`, time.Now().Format(metav1.RFC3339Micro))
-		_, _ = leases.Patch(ctx, foreignNode, types.MergePatchType, beat, metav1.PatchOptions{})
-	}, 2*time.Second)
+// startRun runs a scenario in a process of its own.
+func startRun(kubeconfig, path string, env ...string) *gexec.Session {
+	cmd := exec.Command(must(os.Executable()), runArgument, kubeconfig, path)
+	cmd.Env = append(os.Environ(), env...)
+	session := must(gexec.Start(cmd, GinkgoWriter, GinkgoWriter))
+	DeferCleanup(func() { session.Kill().Wait(patience) })
+	return session
+}
 
-	parts := func(name string) (metav1.ObjectMeta, *metav1.LabelSelector, corev1.PodTemplateSpec) {
-		meta := metav1.ObjectMeta{Name: name, Labels: map[string]string{"app": name}}
-		return meta, &metav1.LabelSelector{MatchLabels: meta.Labels},
-			corev1.PodTemplateSpec{ObjectMeta: meta, Spec: corev1.PodSpec{Containers: []corev1.Container{{Name: "main", Image: "none"}}}}
+var _ = Describe("A user's own cluster", Ordered, ContinueOnFailure, func() {
+	var cluster *usersCluster
+	var before map[string]string
+	run := func(ctx context.Context, options harness.Options, paths ...string) (*reports.Report, error) {
+		options.Cluster, options.Paths = "kubeconfig:"+cluster.kubeconfig, paths
+		return runAll(ctx, options)
 	}
-	meta, selector, template := parts("kube-proxy")
-	template.Spec.Tolerations = []corev1.Toleration{{Operator: corev1.TolerationOpExists}}
-	daemons := &appsv1.DaemonSet{ObjectMeta: meta, Spec: appsv1.DaemonSetSpec{Selector: selector, Template: template}}
-	must(client.AppsV1().DaemonSets(metav1.NamespaceSystem).Create(ctx, daemons, metav1.CreateOptions{}))
-	meta, selector, template = parts("coredns")
-	dns := &appsv1.Deployment{ObjectMeta: meta, Spec: appsv1.DeploymentSpec{Selector: selector, Template: template}}
-	must(client.AppsV1().Deployments(metav1.NamespaceSystem).Create(ctx, dns, metav1.CreateOptions{}))
-	meta, selector, template = parts("users")
-	template.Spec.Affinity = &corev1.Affinity{PodAntiAffinity: &corev1.PodAntiAffinity{
-		RequiredDuringSchedulingIgnoredDuringExecution: []corev1.PodAffinityTerm{{LabelSelector: selector, TopologyKey: corev1.LabelHostname}},
-	}}
-	users := &appsv1.ReplicaSet{ObjectMeta: meta, Spec: appsv1.ReplicaSetSpec{Replicas: new(int32(2)), Selector: selector, Template: template}}
-	must(client.AppsV1().ReplicaSets(metav1.NamespaceDefault).Create(ctx, users, metav1.CreateOptions{}))
-	must(client.CoreV1().Secrets(metav1.NamespaceDefault).Create(ctx, &corev1.Secret{ObjectMeta: meta}, metav1.CreateOptions{}))
-	Eventually(func() []corev1.Pod {
-		return must(client.CoreV1().Pods("").List(ctx, metav1.ListOptions{FieldSelector: "spec.nodeName=" + foreignNode})).Items
-	}, patience, 200*time.Millisecond).Should(HaveLen(3))
-}
-
-// inventory names every object of the cluster, with what would show that it was replaced or changed.
-func inventory(ctx context.Context, config *rest.Config) []string {
-	served := must(discovery.NewDiscoveryClientForConfigOrDie(config).ServerPreferredResources())
-	client := metadata.NewForConfigOrDie(config)
-	var objects []string
-	for kind := range must(discovery.GroupVersionResources(discovery.FilteredBy(discovery.SupportsAllVerbs{Verbs: []string{"list", "delete"}}, served))) {
-		if kind.Resource == "events" {
-			continue
-		}
-		list, err := client.Resource(kind).List(ctx, metav1.ListOptions{})
-		// Discovery lags behind a deleted CRD.
-		if apierrors.IsNotFound(err) {
-			continue
-		}
-		for _, o := range must(list, err).Items {
-			line := fmt.Sprint(kind.Resource, " ", o.Namespace, "/", o.Name, " ", o.UID, " ", o.Generation, o.Finalizers, o.DeletionTimestamp)
-			if kind.Resource == "secrets" || kind.Resource == "nodes" {
-				line += o.ResourceVersion
-			}
-			objects = append(objects, line)
-		}
+	refusal := func(ctx context.Context) error {
+		_, err := run(ctx, harness.Options{}, scenarioFile(oneMachine))
+		return err
 	}
-	slices.Sort(objects)
-	return objects
-}
-
-var _ = Describe("A cluster that holds what kind's does", Ordered, ContinueOnFailure, func() {
-	var config *rest.Config
-	var client kubernetes.Interface
-	var at venue.Venue
-	var before []string
-	crds := schema.GroupVersionResource{Group: "apiextensions.k8s.io", Version: "v1", Resource: "customresourcedefinitions"}
+	// withoutAWrite relies on the lock, which a run writes before anything else.
+	withoutAWrite := func(ctx context.Context, do func()) {
+		GinkgoHelper()
+		leases := cluster.CoordinationV1().Leases(metav1.NamespaceDefault)
+		watch := must(leases.Watch(ctx, metav1.ListOptions{ResourceVersion: must(leases.List(ctx, metav1.ListOptions{})).ResourceVersion}))
+		defer watch.Stop()
+		do()
+		Expect(watch.ResultChan()).NotTo(Receive())
+	}
+	awaitLastStep := func(ctx context.Context) {
+		Eventually(cluster.has, patience, 100*time.Millisecond).WithArguments(ctx, lastStep).Should(BeTrue())
+	}
 
 	BeforeAll(func(ctx context.Context) {
-		plane := must(venue.StartFull(ctx, controlplane.Options{APIServerFlags: []string{"--authorization-mode=Node,RBAC", "--disable-admission-plugins="}}))
-		DeferCleanup(plane.Stop)
-		config = plane.Config()
-		config.WarningHandler = rest.NoWarnings{}
-		client = kubernetes.NewForConfigOrDie(config)
-		at = must(venue.Parse(venue.Flags{Cluster: "kubeconfig:" + plane.Kubeconfig()}))
-		furnish(ctx, client)
-		definitions := metadata.NewForConfigOrDie(config).Resource(crds)
-		Expect(definitions.DeleteCollection(ctx, metav1.DeleteOptions{}, metav1.ListOptions{})).To(Succeed())
-		Eventually(func() any { return must(definitions.List(ctx, metav1.ListOptions{})).Items }, patience, 100*time.Millisecond).Should(BeEmpty())
-		Eventually(func() bool {
-			earlier := before
-			before = inventory(ctx, config)
-			return slices.Equal(earlier, before)
-		}, patience, time.Second).Should(BeTrue())
+		cluster = startUsersCluster(ctx)
+		cluster.apply(ctx, file("testdata/shared/bystanders.yaml"))
+		before = cluster.settledInventory(ctx)
 	})
 
 	AfterEach(func(ctx context.Context) {
-		changes := func() []string {
-			return sets.List(sets.New(inventory(ctx, config)...).SymmetricDifference(sets.New(before...)))
-		}
 		// The DaemonSet may make one more pod before it learns that the Node is gone, and then takes it back.
-		Expect(changes()).To(Or(BeEmpty(), HaveEach(HavePrefix("pods kube-system/kube-proxy-"))))
-		Eventually(changes, patience, time.Second).Should(BeEmpty())
+		Expect(changes(before, cluster.inventory(ctx))).To(Or(BeEmpty(), HaveEach(MatchRegexp(`^pods kube-system/kube-proxy-\w+ is new`))))
+		Eventually(func() []string { return changes(before, cluster.inventory(ctx)) }, patience, time.Second).Should(BeEmpty())
 	})
 
-	It("runs a scenario whose subject can neither see nor change what is foreign, and lets in no second run", func(ctx context.Context) {
-		opener := venue.NewOpener(at, venue.Options{})
-		cluster := must(opener.Open(ctx))
-		defer func() { Expect(cluster.Stop()).To(Succeed()) }()
-		Expect(opener.Open(ctx)).Error().To(MatchError(ContainSubstring("another run is using it")))
-
-		curious := subject.Reference("")
-		start := curious.Start
-		curious.Start = func(ctx context.Context, env subject.Environment) error {
-			defer GinkgoRecover()
-			core := kubernetes.NewForConfigOrDie(env.Target).CoreV1()
-			Expect(must(core.Nodes().List(ctx, metav1.ListOptions{})).Items).To(BeEmpty())
-			Expect(must(core.Pods("").List(ctx, metav1.ListOptions{})).Items).To(BeEmpty())
-			_, err := core.Nodes().Get(ctx, foreignNode, metav1.GetOptions{})
-			Expect(err).To(MatchError(apierrors.IsNotFound, "NotFound"))
-			Expect(core.Nodes().Delete(ctx, foreignNode, metav1.DeleteOptions{})).To(MatchError(apierrors.IsForbidden, "Forbidden"))
-			Expect(core.Secrets(env.Namespace).DeleteCollection(ctx, metav1.DeleteOptions{}, metav1.ListOptions{})).To(MatchError(apierrors.IsForbidden, "Forbidden"))
-			return start(ctx, env)
-		}
-		outcome := engine.Run(suite, engine.Job{
-			Scenario: must(scenario.Load("testdata/fidelity/moves.yaml"))[0], Subject: curious, Seed: 1, Server: config, Venue: at, Log: GinkgoWriter,
+	// This comes first, since the garbage collector remembers a kind for a while.
+	It("is refused if an object would be collected once MCM's kinds are defined", func(ctx context.Context) {
+		const restored = "{apiVersion: v1, kind: ConfigMap, metadata: {name: restored, namespace: mine, " +
+			"ownerReferences: [{apiVersion: machine.sapcloud.io/v1alpha1, kind: Machine, name: gone, uid: '1'}]}}"
+		cluster.apply(ctx, restored)
+		withoutAWrite(ctx, func() {
+			Expect(refusal(ctx)).To(MatchError(ContainSubstring("configmaps mine/restored names the Machine gone")))
 		})
-		Expect(outcome.Result.Verdict).To(Equal(reports.Pass), outcome.Result.Text())
-		Expect(outcome.Dirty).To(BeFalse())
+		cluster.delete(ctx, restored)
 	})
 
-	It("is left as it was by an interrupted run", func(ctx context.Context) {
-		running, interrupt := context.WithCancel(ctx)
-		go func() {
-			defer interrupt()
-			_ = wait.PollUntilContextCancel(running, 100*time.Millisecond, true, func(ctx context.Context) (bool, error) {
-				_, err := client.CoreV1().ConfigMaps(metav1.NamespaceDefault).Get(ctx, "last-step", metav1.GetOptions{})
-				return err == nil, nil
-			})
-		}()
-		_, err := runAll(running, harness.Options{Cluster: "kubeconfig:" + at.Place, Paths: []string{"testdata/endless.yaml"}})
-		Expect(err).To(MatchError("interrupted after 0 of 1 scenarios"))
+	It("runs scenarios whose names, selectors, claims and Nodes would reach the user's objects", func(ctx context.Context) {
+		report, err := run(ctx, harness.Options{}, "testdata/shared/contained", "testdata/fidelity/moves.yaml")
+		Expect(err).NotTo(HaveOccurred())
+		Expect(report.Results).To(And(HaveLen(4), HaveEach(And(HaveField("Verdict", reports.Pass), HaveField("Reason", "")))))
 	})
 
-	It("loses what a killed run left, once that run's lock has expired", func(ctx context.Context) {
-		killed := rest.CopyConfig(config)
-		killed.UserAgent = venue.FieldManager
-		its := kubernetes.NewForConfigOrDie(killed)
-		lock := &coordinationv1.Lease{ObjectMeta: metav1.ObjectMeta{Name: "machinesim"}}
-		lock.Spec.RenewTime = new(metav1.NewMicroTime(time.Now().Add(-time.Minute)))
-		must(its.CoordinationV1().Leases(metav1.NamespaceDefault).Create(ctx, lock, metav1.CreateOptions{}))
-		must(its.CoreV1().Nodes().Create(ctx, &corev1.Node{ObjectMeta: metav1.ObjectMeta{Name: "left", Finalizers: []string{"example.com/hold"}}}, metav1.CreateOptions{}))
-		By("waiting for a DaemonSet's pod that does not fit on that Node")
-		Eventually(func() []corev1.Pod {
-			return must(client.CoreV1().Pods(metav1.NamespaceSystem).List(ctx, metav1.ListOptions{FieldSelector: "spec.nodeName="})).Items
-		}, patience, 100*time.Millisecond).Should(HaveLen(1))
-		Expect(must(venue.NewOpener(at, venue.Options{}).Open(ctx)).Stop()).To(Succeed())
+	It("lets a subject neither see nor change what is foreign, and does not blame it for that", func(ctx context.Context) {
+		report, err := run(ctx, harness.Options{Subject: &curious}, scenarioFile("steps:\n- expect: {object: Event/about-a-node, gone: false, within: 1m}\n- expect: {cloud: {vms: 1}}"))
+		Expect(err).NotTo(HaveOccurred())
+		Expect(report.Results).To(ConsistOf(And(HaveField("Verdict", reports.Error), HaveField("Reason", And(
+			ContainSubstring("delete nodes real-1 was refused"), ContainSubstring("may be the cause of this: expected"))))))
 	})
 
-	It("is refused, untouched, if it has a Machine", func(ctx context.Context) {
-		Expect(controlplane.InstallCRDs(ctx, config, nil)).To(Succeed())
-		machine := &unstructured.Unstructured{}
-		machine.SetGroupVersionKind(machinev1.SchemeGroupVersion.WithKind("Machine"))
-		machine.SetName("precious")
-		must(dynamic.NewForConfigOrDie(config).Resource(machinev1.SchemeGroupVersion.WithResource("machines")).
-			Namespace(metav1.NamespacePublic).Create(ctx, machine, metav1.CreateOptions{}))
-		before = inventory(ctx, config)
-		Expect(venue.NewOpener(at, venue.Options{}).Open(ctx)).Error().To(MatchError(ContainSubstring("kube-public/precious")))
+	DescribeTable("refuses, before the first write", func(ctx context.Context, text, says string) {
+		withoutAWrite(ctx, func() {
+			report, err := run(ctx, harness.Options{}, scenarioFile("steps:\n- "+text+"\n- expect: {cloud: {vms: 0}}"))
+			Expect(err).NotTo(HaveOccurred())
+			Expect(report.Results).To(ConsistOf(And(HaveField("Verdict", reports.Error), HaveField("Reason", MatchRegexp(says)))))
+		})
+	},
+		Entry("a machine whose Node would have a real one's name", "create: {machine: real-1}", "the cluster has nodes real-1"),
+		Entry("a step on a real Node", "label: {object: Node/real-1, set: {a: b}}", "the cluster has nodes real-1"),
+		Entry("a Namespace that is there", "apply: {apiVersion: v1, kind: Namespace, metadata: {name: mine}}", "the cluster has namespaces mine"),
+		Entry("a Namespace for which a real volume waits", "apply: {apiVersion: v1, kind: Namespace, metadata: {name: later}}", "persistentvolumes reserved waits"),
+		Entry("a pod for a real Node", "apply: {apiVersion: v1, kind: Pod, metadata: {name: p}, spec: {nodeName: real-1, containers: [{name: c, image: x}]}}", "Pod p.*nodes real-1"),
+		Entry("a pod with a real disk", "apply: {apiVersion: v1, kind: Pod, metadata: {name: p}, spec: {containers: [{name: c, image: x}], volumes: [{name: d, gcePersistentDisk: {pdName: x}}]}}", "Pod p.*volume d"),
+		Entry("a claim with no class", `apply: {apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: c}, spec: {storageClassName: "", accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}}`, "PersistentVolumeClaim c.*own storage"),
+		Entry("a claim of a real class", `apply: {apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: c, annotations: {volume.beta.kubernetes.io/storage-class: standard}}, spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}}`, "PersistentVolumeClaim c.*own storage"),
+		Entry("a claim that names a real volume", `apply: {apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: c}, spec: {storageClassName: machinesim-cloud, volumeName: spare}}`, "persistentvolumes spare"),
+		Entry("a volume that is a real one's disk", `apply: {apiVersion: v1, kind: PersistentVolume, metadata: {name: v}, spec: {csi: {driver: disk.example.com, volumeHandle: precious}}}`, "persistentvolumes spare is the same disk"),
+		Entry("a volume whose storage would be erased", `apply: {apiVersion: v1, kind: PersistentVolume, metadata: {name: v}, spec: {persistentVolumeReclaimPolicy: Recycle, hostPath: {path: /x}}}`, "PersistentVolume v.*Recycle"),
+		Entry("a default priority", `apply: {apiVersion: scheduling.k8s.io/v1, kind: PriorityClass, metadata: {name: all}, value: 1, globalDefault: true}`, "PriorityClass all"),
+		Entry("a load balancer", `apply: {apiVersion: v1, kind: Service, metadata: {name: s}, spec: {type: LoadBalancer, ports: [{port: 80}]}}`, "Service s.*load balancer"),
+		Entry("a webhook", `apply: {apiVersion: admissionregistration.k8s.io/v1, kind: MutatingWebhookConfiguration, metadata: {name: w}}`, "MutatingWebhookConfiguration w.*whole cluster"),
+	)
+
+	It("refuses a patch by what it would leave", func(ctx context.Context) {
+		report, err := run(ctx, harness.Options{}, "testdata/shared/refused-at-the-write")
+		Expect(err).NotTo(HaveOccurred())
+		Expect(report.Results).To(HaveEach(HaveField("Verdict", reports.Error)))
+		Expect(report.Results).To(ConsistOf(
+			HaveField("Reason", MatchRegexp(`"worker-1" is forbidden.*other people's pods`)), HaveField("Reason", MatchRegexp(`"web" is forbidden.*real Node`))))
+	})
+
+	It("refuses a step that would delete a Namespace with the user's Secret in it", func(ctx context.Context) {
+		const secret = "{apiVersion: v1, kind: Secret, metadata: {name: mine, namespace: team}}"
+		// The user's label on a simulated Node is what tells the scenario to go on.
+		session := startRun(cluster.kubeconfig, scenarioFile("given: {machines: [{name: worker-1}], objects: ["+team+"]}\nsteps:\n"+
+			"- expect: {cel: \"nodes.all(n, 'go' in n.metadata.labels)\", within: 8760h}\n- delete: {object: Namespace/team}"))
+		cluster.apply(ctx, secret)
+		Eventually(func() error {
+			_, err := cluster.CoreV1().Nodes().Patch(ctx, "worker-1", types.MergePatchType, []byte(`{"metadata":{"labels":{"go":"on"}}}`), metav1.PatchOptions{})
+			return err
+		}, patience, 50*time.Millisecond).Should(Succeed())
+		Eventually(session, patience).Should(gexec.Exit(1))
+		Expect(session).To(gbytes.Say(`"team" is forbidden: it holds secrets team/mine`))
+		Expect(cluster.has(ctx, secret)).To(BeTrue())
+		cluster.delete(ctx, team)
+	})
+
+	It("is reached through the proxy that the environment names", func() {
+		server := strings.TrimPrefix(cluster.config.Host, "https://")
+		proxy := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+			defer GinkgoRecover()
+			far := must(net.Dial("tcp", server))
+			defer func() { _ = far.Close() }()
+			w.WriteHeader(http.StatusOK)
+			near, _, err := http.NewResponseController(w).Hijack()
+			defer func() { _ = must(near, err).Close() }()
+			go func() { _, _ = io.Copy(near, far) }()
+			_, _ = io.Copy(far, near)
+		}))
+		DeferCleanup(proxy.Close)
+		kubeconfig := must(clientcmd.LoadFromFile(cluster.kubeconfig))
+		for _, entry := range kubeconfig.Clusters {
+			entry.Server, entry.TLSServerName = "https://cluster.invalid", "localhost"
+		}
+		path := filepath.Join(GinkgoT().TempDir(), "kubeconfig")
+		Expect(clientcmd.WriteToFile(*kubeconfig, path)).To(Succeed())
+		Eventually(startRun(path, scenarioFile(oneMachine), "HTTPS_PROXY="+proxy.URL, "NO_PROXY=none"), patience).Should(gexec.Exit(0))
+	})
+
+	It("lets in no second run, and keeps what the user adds beside a run that is then interrupted", func(ctx context.Context) {
+		session := startRun(cluster.kubeconfig, endless)
+		awaitLastStep(ctx)
+		Expect(refusal(ctx)).To(MatchError(ContainSubstring("another run is using it")))
+		additions := []string{
+			"{apiVersion: v1, kind: Secret, metadata: {name: mine, namespace: team}}", usersOwn,
+			// Its selector and labels are those of the run's StatefulSet.
+			"{apiVersion: v1, kind: Pod, metadata: {name: copy, namespace: mine, labels: {machinesim.io/simulated: 'true'}}, " +
+				"spec: {nodeSelector: {machinesim.io/simulated: 'true'}, tolerations: [{operator: Exists}], containers: [{name: c, image: x}]}}",
+		}
+		additions = append(additions, strings.Split(file("testdata/shared/machine.yaml"), "---")...)
+		cluster.apply(ctx, strings.Join(additions, "\n---\n"))
+
+		Eventually(session.Interrupt(), patience).Should(gexec.Exit(1))
+		for _, object := range additions {
+			Expect(cluster.has(ctx, object)).To(BeTrue(), object)
+		}
+		Expect(string(session.Err.Contents())).To(And(
+			ContainSubstring("Left in the cluster: configmaps team/settings, which somebody else has written to"),
+			ContainSubstring("Left in the cluster: namespaces team, which holds"),
+			ContainSubstring("machines.machine.sapcloud.io, which holds machines mine/prod-1"),
+			MatchRegexp(`interrupted after 0 of 1 scenarios; shared/endless was at step \d`)))
+		cluster.delete(ctx, additions[2]+"\n---\n"+team)
+		cluster.deleteCRDs(ctx)
+	})
+
+	It("loses what a killed run left, and nothing that the user has made since", func(ctx context.Context) {
+		session := startRun(cluster.kubeconfig, endless)
+		awaitLastStep(ctx)
+		session.Kill().Wait(patience)
+		expired := []byte(`{"spec":{"renewTime":"2020-01-01T00:00:00.000000Z"}}`)
+		must(cluster.CoordinationV1().Leases(metav1.NamespaceDefault).Patch(ctx, "machinesim", types.MergePatchType, expired, metav1.PatchOptions{}))
+		class, machine, _ := strings.Cut(file("testdata/shared/machine.yaml"), "---")
+		cluster.apply(ctx, file("testdata/shared/machine.yaml")+"---\n"+usersOwn)
+		withoutAWrite(ctx, func() {
+			Expect(refusal(ctx)).To(MatchError(ContainSubstring("machines mine/prod-1")))
+		})
+		Expect(cluster.has(ctx, machine)).To(BeTrue())
+
+		cluster.delete(ctx, machine)
+		next := startRun(cluster.kubeconfig, scenarioFile(oneMachine))
+		Eventually(next, patience).Should(gexec.Exit(0))
+		Expect(next.Err).To(gbytes.Say("Removing what a killed run left"))
+		Expect(cluster.has(ctx, class) && cluster.has(ctx, usersOwn)).To(BeTrue())
+		cluster.delete(ctx, team)
+		cluster.deleteCRDs(ctx)
+	})
+
+	It("is refused if its CRD lacks a field", func(ctx context.Context) {
+		var older []*apiextensionsv1.CustomResourceDefinition
+		for _, crd := range controlplane.PinnedCRDs() {
+			if crd = crd.DeepCopy(); crd.Spec.Names.Kind == "Machine" {
+				maps.DeleteFunc(crd.Spec.Versions[0].Schema.OpenAPIV3Schema.Properties["spec"].Properties, func(name string, _ apiextensionsv1.JSONSchemaProps) bool { return name == "providerID" })
+			}
+			older = append(older, crd)
+		}
+		Expect(controlplane.InstallCRDs(ctx, cluster.config, older)).To(Succeed())
+		withoutAWrite(ctx, func() {
+			report, err := run(ctx, harness.Options{}, scenarioFile(oneMachine))
+			Expect(err).To(MatchError(ContainSubstring("machines.machine.sapcloud.io lacks the field .spec.providerID")))
+			Expect(report.Results).To(ConsistOf(HaveField("Verdict", reports.Error)))
+		})
+		cluster.deleteCRDs(ctx)
 	})
 })

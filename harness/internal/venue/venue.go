@@ -1,5 +1,5 @@
-// Package venue opens the clusters that have real controllers (full, kind and kubeconfig), keeps a run apart
-// from what else they hold, and removes what it made. It may import controlplane and the simulator.
+// Package venue opens and closes the clusters that have real controllers: full, kind and kubeconfig.
+// It may import controlplane, isolation, scenario and the simulator.
 package venue
 
 import (
@@ -27,8 +27,8 @@ const (
 )
 
 const (
-	// DefaultWallBudget lets a subject at real speed create and drain a machine, with minutes to spare.
-	DefaultWallBudget = 5 * time.Minute
+	// DefaultWallBudget outlasts kube-controller-manager's longest wait, which is six minutes.
+	DefaultWallBudget = 10 * time.Minute
 	defaultKindName   = "machinesim"
 )
 
@@ -38,7 +38,7 @@ type Venue struct {
 	// Place is the kind cluster's name, or the kubeconfig's path.
 	Place     string
 	RealClock bool
-	// WallBudget is the real time that one scenario may take on the real clock.
+	// WallBudget is the real time that one scenario may take.
 	WallBudget time.Duration
 	// Keep leaves a kind cluster that the run created.
 	Keep bool
@@ -72,8 +72,6 @@ func Parse(flags Flags) (Venue, error) {
 		return v, errors.New("--node-image needs --cluster kind")
 	case budget < 0:
 		return v, fmt.Errorf("--wall-budget %s: it must be positive", budget)
-	case budget > 0 && !v.RealClock:
-		return v, errors.New("--wall-budget needs --clock real")
 	case v.Cluster == Kind:
 		v.Place = cmp.Or(v.Place, defaultKindName)
 		return v, checkKindName(v.Place)
@@ -116,7 +114,7 @@ func (v Venue) Flags() []string {
 	if v.NodeImage != "" {
 		flags = append(flags, "--node-image", v.NodeImage)
 	}
-	if v.RealClock && v.WallBudget != DefaultWallBudget {
+	if v.WallBudget != 0 && v.WallBudget != DefaultWallBudget {
 		flags = append(flags, "--wall-budget", v.WallBudget.String())
 	}
 	return flags
