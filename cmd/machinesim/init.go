@@ -31,7 +31,8 @@ func newInitDriverCommand() *cobra.Command {
 		Use:   "driver DIR",
 		Short: "Write a Go module that runs the driver contract",
 		Long: "Write a Go module that runs the driver contract against a small example driver, for you to put your own in.\n" +
-			"It is a module of its own, so your driver's go.mod does not move. Nothing is overwritten.",
+			"It is a module of its own, so your driver's go.mod does not move. Nothing is overwritten,\n" +
+			"and a DIR that holds Go code is refused.",
 		Example: "  machinesim init driver test/contract",
 		Args:    cobra.ExactArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {

@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"maps"
 	"os"
+	"path"
 	"path/filepath"
 	"runtime/debug"
 	"slices"
@@ -31,7 +32,8 @@ type Module struct {
 	Source, Version string
 }
 
-// Write writes the module. If any of its files exists already, it writes nothing.
+// Write writes the module. It writes nothing if any of its files exists already, or if its go.mod would take in
+// Go code that is there.
 func Write(config Config) (Module, error) {
 	build, _ := debug.ReadBuildInfo()
 	return write(config, build, likelyCheckouts())
@@ -56,6 +58,9 @@ func write(config Config, build *debug.BuildInfo, checkouts []string) (Module, e
 	maps.Copy(files, example.Files())
 	module.Files = slices.Sorted(maps.Keys(files))
 	if err := refuseToOverwrite(config.Dir, module.Files); err != nil {
+		return Module{}, err
+	}
+	if err := refuseToCapture(config.Dir); err != nil {
 		return Module{}, err
 	}
 	if err := os.MkdirAll(config.Dir, 0o755); err != nil {
@@ -88,14 +93,36 @@ func refuseToOverwrite(dir string, names []string) error {
 	return nil
 }
 
-func create(path string, content []byte) error {
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
+// refuseToCapture looks to any depth, since a go.mod takes every package below it out of the module around.
+func refuseToCapture(dir string) error {
+	dir = filepath.Clean(dir)
+	files := os.DirFS(dir)
+	return fs.WalkDir(files, ".", func(name string, entry fs.DirEntry, err error) error {
+		switch {
+		case errors.Is(err, fs.ErrNotExist):
+			return nil
+		case err != nil:
+			return fmt.Errorf("looking for Go code in %q: %w", dir, err)
+		case entry.IsDir():
+			if _, err := fs.Stat(files, path.Join(name, "go.mod")); err == nil {
+				return fs.SkipDir
+			}
+		case path.Ext(name) == ".go":
+			return fmt.Errorf("%q has Go code (%q) that a go.mod there would take out of its module, so nothing was written: "+
+				"name a new directory, such as %q", dir, name, filepath.Join(dir, "contract"))
+		}
+		return nil
+	})
+}
+
+func create(name string, content []byte) error {
+	file, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
 	if err != nil {
 		return err
 	}
 	_, err = file.Write(content)
 	if err = errors.Join(err, file.Close()); err != nil {
-		return errors.Join(err, os.Remove(path))
+		return errors.Join(err, os.Remove(name))
 	}
 	return nil
 }

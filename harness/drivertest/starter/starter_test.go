@@ -80,6 +80,24 @@ var _ = Describe("the module", func() {
 		Expect(os.ReadFile(filepath.Join(dir, "go.mod"))).To(BeEquivalentTo(theirs))
 	})
 
+	DescribeTable("is not written over Go code", func(refused bool, files ...string) {
+		for _, file := range files {
+			Expect(os.MkdirAll(filepath.Dir(filepath.Join(dir, file)), 0o700)).To(Succeed())
+			Expect(os.WriteFile(filepath.Join(dir, file), nil, 0o600)).To(Succeed())
+		}
+		_, err := Write(Config{Dir: dir, Source: checkout})
+		if refused {
+			Expect(err).To(MatchError(ContainSubstring(files[0])))
+			Expect(os.ReadDir(dir)).To(HaveLen(1))
+		} else {
+			Expect(err).NotTo(HaveOccurred())
+		}
+	},
+		Entry("in its folder", true, "mine.go"),
+		Entry("far below", true, "e2e/deep/mine_test.go"),
+		Entry("but beside a module of its own, and other files", false, "tools/go.mod", "tools/mine.go", "README.md"),
+	)
+
 	It("is not written at all if one of its files is there, even as a dangling link", func() {
 		Expect(os.Symlink("absent", filepath.Join(dir, "nova.go"))).To(Succeed())
 		_, err := Write(Config{Dir: dir, Source: checkout})
