@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"os"
 	"runtime"
 	"slices"
 	"strings"
@@ -16,6 +15,7 @@ import (
 	"github.com/machinesim/machinesim/harness/internal/scenario"
 	"github.com/machinesim/machinesim/harness/internal/selection"
 	"github.com/machinesim/machinesim/harness/internal/venue"
+	"github.com/machinesim/machinesim/internal/reportdir"
 	"github.com/machinesim/machinesim/internal/spelling"
 	"github.com/machinesim/machinesim/reports"
 	"github.com/machinesim/machinesim/simulator/reference"
@@ -28,9 +28,28 @@ const (
 	casesForAJob   = 6
 )
 
-// Load reads the scenarios and checks the options. It starts nothing, so an error is always one of input.
-// Close the suite when done.
-func Load(options Options) (*Suite, error) { return load(options, 0) }
+// Load reads the scenarios and checks the options. It starts nothing, so an error is always one of input. Even then,
+// an earlier run's reports are gone from Options.Out. The suite has that folder to itself until it is closed.
+func Load(options Options) (*Suite, error) {
+	if options.Out == "" {
+		return load(options, 0)
+	}
+	if err := reportdir.Withdraw(options.Out, append([]string{options.KnownFailures}, options.Paths...)...); err != nil {
+		return nil, fmt.Errorf("--out: %w", err)
+	}
+	s, err := load(options, 0)
+	if err != nil {
+		return nil, err
+	}
+	names := make([]string, len(s.cases))
+	for i, c := range s.cases {
+		names[i] = c.Name
+	}
+	if s.output, err = reports.Claim(options.Out, names...); err != nil {
+		return nil, fmt.Errorf("--out: %w", err)
+	}
+	return s, nil
+}
 
 // load plans the jobs for the selected cases, or for at least minCases.
 func load(options Options, minCases int) (*Suite, error) {
@@ -46,15 +65,17 @@ func load(options Options, minCases int) (*Suite, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Suite{options: options, console: console.New(options.Output, options.Progress)}
-	if err := errors.Join(s.selectCases(all), options.checkFeatures(all), s.loadKnownFailures(all)); err != nil {
+	s := &Suite{options: options, all: all, console: console.New(options.Output, options.Progress)}
+	if err := errors.Join(s.selectCases(), options.checkFeatures(all), s.loadKnownFailures()); err != nil {
 		return nil, err
 	}
 	if s.runner, err = s.newRunner(max(len(s.cases), minCases)); err != nil {
 		return nil, err
 	}
-	if err := checkWritable(options.Out); err != nil {
-		return nil, fmt.Errorf("--out: %w", err)
+	if s.shard != nil {
+		if s.shard.Inputs, err = s.inputs(); err != nil {
+			return nil, err
+		}
 	}
 	return s, nil
 }
@@ -88,11 +109,12 @@ func (o Options) checkFeatures(all []*scenario.Scenario) error {
 	return nil
 }
 
-func (s *Suite) selectCases(all []*scenario.Scenario) error {
-	selected, err := selection.Select(all, cmp.Or(s.options.Profile, "all"), s.options.Focus)
+func (s *Suite) selectCases() error {
+	selected, err := selection.Select(s.all, cmp.Or(s.options.Profile, "all"), s.options.Focus)
 	if err != nil {
 		return err
 	}
+	s.selected = selected
 	if s.options.Shard != "" {
 		shard, err := selection.ParseShard(s.options.Shard)
 		if err != nil {
@@ -112,7 +134,7 @@ func (s *Suite) selectCases(all []*scenario.Scenario) error {
 	return nil
 }
 
-func (s *Suite) loadKnownFailures(all []*scenario.Scenario) (err error) {
+func (s *Suite) loadKnownFailures() (err error) {
 	if s.options.KnownFailures == "" {
 		return nil
 	}
@@ -120,7 +142,7 @@ func (s *Suite) loadKnownFailures(all []*scenario.Scenario) (err error) {
 		return err
 	}
 	// One file may serve several runs, so a name that this run lacks is no error. Nor can it hide a failure.
-	if err := s.known.CheckNames(namesOf(all), nil); err != nil && len(s.options.Paths) == 0 {
+	if err := s.known.CheckNames(namesOf(s.all), nil); err != nil && len(s.options.Paths) == 0 {
 		_, _ = fmt.Fprintln(s.console, "warning:", err)
 	}
 	return s.known.CheckNames(nil, invariant.Names())
@@ -158,21 +180,6 @@ func (o Options) venue() (venue.Venue, error) {
 		err = fmt.Errorf("--jobs %d: scenarios on --cluster %s share its Nodes, so they run one at a time", o.Jobs, at.Cluster)
 	}
 	return at, err
-}
-
-// checkWritable finds out before a long run, not after it, that its reports would be lost.
-func checkWritable(dir string) error {
-	if dir == "" {
-		return nil
-	}
-	if err := os.MkdirAll(dir, 0o777); err != nil {
-		return err
-	}
-	probe, err := os.CreateTemp(dir, ".machinesim-")
-	if err != nil {
-		return err
-	}
-	return errors.Join(probe.Close(), os.Remove(probe.Name()))
 }
 
 func namesOf(scenarios []*scenario.Scenario) []string {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 	"sync"
@@ -19,18 +20,21 @@ import (
 // they are first needed, and is safe for concurrent use.
 type Suite struct {
 	options Options
-	cases   []Case
-	shard   *reports.Shard
-	known   reports.KnownFailures
-	jobs    int
-	runner  *runner.Runner
-	console *console.Console
-	closing sync.Once
+	// all is what was read, and selected what all the shards run together.
+	all, selected []*scenario.Scenario
+	cases         []Case
+	output        *reports.Output
+	shard         *reports.Shard
+	known         reports.KnownFailures
+	jobs          int
+	runner        *runner.Runner
+	console       *console.Console
+	closing       sync.Once
 
 	mu           sync.Mutex
 	began, ended time.Time
 	results      []reports.Result
-	// halted is why scenarios were left unrun.
+	// halted is why the run did not come to its proper end.
 	halted error
 }
 
@@ -114,8 +118,8 @@ func (s *Suite) Report() *reports.Report {
 	return report
 }
 
-// Close stops the workers and control planes, prints the summary, and writes the reports to Options.Out.
-// Only its first call does anything.
+// Close stops the workers and control planes, writes the reports to Options.Out, and prints the summary. If any of
+// that fails, the report says so. Only its first call does anything.
 func (s *Suite) Close() (err error) {
 	s.closing.Do(func() { err = s.close() })
 	return err
@@ -124,10 +128,20 @@ func (s *Suite) Close() (err error) {
 func (s *Suite) close() error {
 	// Stopping comes first, since on a full disk it makes room for the reports.
 	err := s.runner.Close()
-	report := s.Report()
-	s.console.Print(report.Summary())
-	if s.options.Out != "" {
-		err = errors.Join(err, reports.Write(s.options.Out, report))
+	if err != nil {
+		s.markIncomplete(fmt.Errorf("the clean-up failed: %w", err))
 	}
+	if s.output != nil {
+		unwritten := s.output.Write(s.Report())
+		s.markIncomplete(unwritten)
+		err = errors.Join(err, unwritten)
+	}
+	s.console.Print(s.Report().Summary())
 	return err
+}
+
+func (s *Suite) markIncomplete(cause error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.halted = cmp.Or(s.halted, cause)
 }

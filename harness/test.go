@@ -8,7 +8,8 @@ import (
 )
 
 // Test runs each selected scenario as a subtest named like it, so that -run narrows them further.
-// With Options.Jobs above 1 they are parallel subtests. The binary's TestMain must call [Serve].
+// With Options.Jobs above 1 they are parallel subtests. It fails if none was run, or all were skipped.
+// The binary's TestMain must call [Serve].
 func Test(t *testing.T, options Options) {
 	t.Helper()
 	if options.Progress == nil {
@@ -19,8 +20,14 @@ func Test(t *testing.T, options Options) {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() {
+		if t.Failed() && suite.Report().ExitCode() == 0 {
+			suite.markIncomplete(fmt.Errorf("%s failed outside the scenarios", t.Name()))
+		}
 		if err := suite.Close(); err != nil {
 			t.Error(err)
+		}
+		if report := suite.Report(); report.JudgedNothing() {
+			t.Error("\n" + report.Summary())
 		}
 	})
 	for _, c := range suite.Cases() {
@@ -44,8 +51,7 @@ func Test(t *testing.T, options Options) {
 	}
 }
 
-// Accepts says whether a run with just this result would exit 0: it passed, failed as it is known to, or was
-// skipped where that is allowed.
+// Accepts says whether a result passed, failed as it is known to, or was skipped where that is allowed.
 func (s *Suite) Accepts(result reports.Result) bool {
-	return (&reports.Report{FailOnSkip: s.options.FailOnSkip, Results: []reports.Result{result}}).ExitCode() == 0
+	return (&reports.Report{FailOnSkip: s.options.FailOnSkip}).Accepts(result)
 }

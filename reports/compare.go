@@ -23,6 +23,9 @@ func Compare(a, b *Report) (Comparison, error) {
 	switch {
 	case a.Interrupted != "" || b.Interrupted != "":
 		return c, errors.New("a run that was cut short cannot be compared")
+	case a.WallSeconds > 0 && a.WallSeconds == b.WallSeconds:
+		// No two runs take the same time to the nanosecond.
+		return c, errors.New("both reports are of one run, which can only agree with itself")
 	case a.Subject.Name != b.Subject.Name || a.Subject.Defect != b.Subject.Defect:
 		return c, errors.New("the runs are of different controllers")
 	case len(a.Results) != len(b.Results):

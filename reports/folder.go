@@ -1,111 +1,28 @@
 package reports
 
 import (
-	"bufio"
-	"crypto/rand"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"os"
-	"path"
 	"path/filepath"
 	"strings"
+
+	"github.com/machinesim/machinesim/internal/reportdir"
 )
 
-const reportFile = "report.json"
-
-// Write puts report.json, junit.xml, summary.md, report.html and each result's record into dir, which it makes if
-// need be. Each file appears whole or not at all, and other files are left alone. It sets the report's Version
-// and each RecordFile. After an error it still writes what it can, the smallest and most needed files first.
-func Write(dir string, report *Report) error {
-	if err := os.MkdirAll(dir, 0o777); err != nil {
-		return fmt.Errorf("making the folder for the reports: %w", err)
-	}
-	root, err := os.OpenRoot(dir)
-	if err != nil {
-		return fmt.Errorf("opening the folder for the reports: %w", err)
-	}
-	defer func() { _ = root.Close() }()
-
-	report.Version = FormatVersion
-	if report.Results == nil {
-		report.Results = []Result{}
-	}
-	nameRecordFiles(report.Results)
-	var first error
-	write := func(name string, render func(io.Writer) error) {
-		if err := writeWhole(root, name, render); err != nil && first == nil {
-			first = fmt.Errorf("writing %s: %w", filepath.Join(dir, name), err)
-		}
-	}
-	write(reportFile, report.writeJSON)
-	write("junit.xml", report.writeJUnit)
-	write("summary.md", report.writeMarkdown)
-	write("report.html", report.writeHTML)
-	for _, result := range report.Results {
-		if result.Record != nil {
-			write(result.RecordFile, result.Record.writeJSON)
-		}
-	}
-	return first
-}
-
-// nameRecordFiles gives each record a file of its own under records/, even where case is not told apart.
-func nameRecordFiles(results []Result) {
-	uses := map[string]int{}
-	for i, result := range results {
-		results[i].RecordFile = ""
-		if result.Record == nil {
-			continue
-		}
-		stem := "records/" + fileNameOf(result.Name)
-		if suite, rest, ok := strings.Cut(result.Name, "/"); ok {
-			stem = "records/" + fileNameOf(suite) + "/" + fileNameOf(rest)
-		}
-		if uses[stem]++; uses[stem] > 1 {
-			stem += fmt.Sprintf(".%d", uses[stem])
-		}
-		results[i].RecordFile = stem + ".json"
-	}
-}
-
-// fileNameOf keeps only what is safe in a file's name on every system. It has no dots and no slashes.
-func fileNameOf(name string) string {
-	const maxLength = 100
-	safe := strings.Map(func(r rune) rune {
-		if r >= 'a' && r <= 'z' || r >= '0' && r <= '9' || r == '-' {
-			return r
-		}
-		return '_'
-	}, strings.ToLower(name))
-	if safe == "" {
-		return "_"
-	}
-	return safe[:min(len(safe), maxLength)]
-}
-
-func writeWhole(root *os.Root, name string, render func(io.Writer) error) error {
-	if err := root.MkdirAll(path.Dir(name), 0o777); err != nil {
-		return err
-	}
-	draft := path.Join(path.Dir(name), ".machinesim-"+rand.Text())
-	file, err := root.OpenFile(draft, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
-	if err != nil {
-		return err
-	}
-	buffered := bufio.NewWriter(file)
-	if err = render(buffered); err == nil {
-		err = buffered.Flush()
-	}
-	if err = errors.Join(err, file.Close()); err == nil {
-		err = root.Rename(draft, name)
-	}
-	if err != nil {
-		_ = root.Remove(draft)
-	}
-	return err
+// MarshalJSON adds the run's result and its profiles. They follow from the rest, so a report that was stored
+// without them has them too.
+func (r *Report) MarshalJSON() ([]byte, error) {
+	type fields Report
+	return json.Marshal(struct {
+		fields
+		Result   Conformance `json:"result"`
+		Profiles []Profile   `json:"profiles"`
+		Results  []Result    `json:"results"`
+	}{fields(*r), r.Result(), r.Profiles(), r.Results})
 }
 
 func (r *Report) writeJSON(w io.Writer) error {
@@ -143,7 +60,7 @@ func (r *Record) writeJSON(w io.Writer) error {
 // Read loads what Write put into dir; dir may also name the report's JSON file. A result whose record file was
 // not kept has no Record.
 func Read(dir string) (*Report, error) {
-	name := reportFile
+	name := reportdir.JSON
 	if info, err := os.Stat(dir); err == nil && !info.IsDir() {
 		dir, name = filepath.Dir(dir), filepath.Base(dir)
 	}
@@ -155,7 +72,7 @@ func Read(dir string) (*Report, error) {
 
 	report := &Report{}
 	if err := readVersioned(root, name, report); errors.Is(err, fs.ErrNotExist) {
-		return nil, fmt.Errorf("%s has no %s: name a folder that was given to --out", Printable(dir), name)
+		return nil, fmt.Errorf("%s has no %s: name the --out folder of a run that came to its end", Printable(dir), name)
 	} else if err != nil {
 		return nil, err
 	}

@@ -68,13 +68,6 @@ var _ = Describe("the output folder", func() {
 		Expect(reports.Read(dir)).To(HaveField("Results", BeEmpty()))
 	})
 
-	It("names a file that it cannot write, writes the others, and leaves no draft", func() {
-		dir := GinkgoT().TempDir()
-		Expect(os.MkdirAll(filepath.Join(dir, "junit.xml", "taken"), 0o700)).To(Succeed())
-		Expect(reports.Write(dir, reportOf(named("a/b")))).To(MatchError(HavePrefix("writing " + filepath.Join(dir, "junit.xml"))))
-		Expect(filesUnder(dir)).To(ConsistOf("report.json", "report.html", "summary.md", "records/a/b.json"))
-	})
-
 	DescribeTable("is refused", func(content, message string) {
 		dir := GinkgoT().TempDir()
 		Expect(os.WriteFile(filepath.Join(dir, "report.json"), []byte(content), 0o600)).To(Succeed())
@@ -137,7 +130,7 @@ var _ = Describe("summary.md", func() {
 	It("counts by suite and profile, and puts failures first", func() {
 		text := contentOf(written(reportOf(withVerdict("b/y", reports.Skip), withVerdict("b/x", reports.Pass), neverJoined())), "summary.md")
 		Expect(text).To(And(HavePrefix("## machinesim: `mcm v1` failed\n"), ContainSubstring("| `b` | 1 | 0 | 1 |\n"),
-			ContainSubstring("| `core` | 0 | 1 | 0 |\n"), MatchRegexp("(?s)### Failures\n\n```text\nFAIL drain/never-joined.*### Skipped\n\n- `b/y`")))
+			ContainSubstring("| `core` | failure | 0 | 1 | 0 |\n"), MatchRegexp("(?s)### Failures\n\n```text\nFAIL drain/never-joined.*### Skipped\n\n- `b/y`")))
 	})
 
 	It("keeps markup inside code", func() {

@@ -31,7 +31,7 @@ const (
 type pageView struct {
 	Subject, Outcome, Counts, Timing, Setting string
 	Features                                  string
-	Passed                                    bool
+	Result                                    Conformance
 	Caveats                                   []string
 	Tables                                    []table
 	Style                                     template.CSS
@@ -70,7 +70,7 @@ func (r *Report) writeHTML(w io.Writer) error {
 	var out bytes.Buffer
 	if err := page.ExecuteTemplate(&out, "top", pageView{
 		Subject: r.Subject.words(), Outcome: r.outcome(), Counts: r.total().words(), Timing: r.timing(), Setting: r.setting(),
-		Features: Printable(strings.Join(r.Subject.Features, ", ")), Passed: r.ExitCode() == exitOK,
+		Features: Printable(strings.Join(r.Subject.Features, ", ")), Result: r.Result(),
 		Caveats: r.caveats(), Tables: r.tables(), Index: r.failureIndex(),
 		Style: template.CSS(pageStyle), //nolint:gosec // The style is embedded.
 	}); err != nil {
@@ -101,7 +101,7 @@ func resultID(position int) string { return fmt.Sprintf("r%d", position+1) }
 func (r *Report) failureIndex() []finding {
 	var index []finding
 	for i, result := range r.failuresFirst() {
-		if r.exitCodeOf(result) != exitOK && len(index) < maxPageFailures {
+		if !r.Accepts(result) && len(index) < maxPageFailures {
 			index = append(index, finding{resultID(i), printableLine(result.Name, maxEventLength)})
 		}
 	}

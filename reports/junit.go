@@ -1,6 +1,7 @@
 package reports
 
 import (
+	"cmp"
 	"encoding/xml"
 	"fmt"
 	"io"
@@ -24,7 +25,13 @@ type junitSuites struct {
 
 type junitSuite struct {
 	junitCounts
-	Cases []junitCase `xml:"testcase"`
+	Properties []junitProperty `xml:"properties>property"`
+	Cases      []junitCase     `xml:"testcase"`
+}
+
+type junitProperty struct {
+	Name  string      `xml:"name,attr"`
+	Value Conformance `xml:"value,attr"`
 }
 
 type junitCase struct {
@@ -65,15 +72,20 @@ func (c *junitCounts) add(test junitCase) {
 // writeJUnit writes a file that has a failure or an error exactly if the exit code is not 0.
 func (r *Report) writeJUnit(w io.Writer) error {
 	results := r.distinctResults()
-	if r.Interrupted != "" {
-		results = append(results, Result{Name: "machinesim/run-completes", Verdict: Error, Reason: r.Interrupted})
+	if why := r.whyUnproven(); why != "" {
+		results = append(results, Result{Name: "machinesim/run-completes", Verdict: Error, Reason: cmp.Or(r.Interrupted, why)})
+	}
+	// JUnit's schema has no place for a property of the whole run, so each suite repeats them.
+	properties := []junitProperty{{"result", r.Result()}}
+	for _, profile := range r.Profiles() {
+		properties = append(properties, junitProperty{"profile." + profile.Name + ".result", profile.Result})
 	}
 	all := junitSuites{junitCounts: junitCounts{Name: "machinesim " + r.Subject.words()}}
 	for _, result := range results {
 		i := slices.IndexFunc(all.Suites, func(s *junitSuite) bool { return s.Name == result.suite() })
 		if i < 0 {
 			i = len(all.Suites)
-			all.Suites = append(all.Suites, &junitSuite{junitCounts: junitCounts{Name: result.suite()}})
+			all.Suites = append(all.Suites, &junitSuite{junitCounts: junitCounts{Name: result.suite()}, Properties: properties})
 		}
 		test := r.junitCase(result)
 		all.Suites[i].Cases = append(all.Suites[i].Cases, test)

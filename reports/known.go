@@ -30,6 +30,11 @@ func (k KnownEntry) covers(failure Failure) bool {
 
 func (k KnownEntry) place() string { return fmt.Sprintf("%s:%d", k.File, k.Line) }
 
+// Lists says whether a scenario has an entry.
+func (k KnownFailures) Lists(name string) bool {
+	return slices.ContainsFunc(k, func(entry KnownEntry) bool { return entry.Name == name })
+}
+
 // Apply returns the result as the list judges it. A Fail or Warn becomes a KnownFailure if each of its broken
 // checks is listed, with its step. If nothing else is wrong, an entry that is not flaky and did not fail sets
 // UnexpectedPass. A Skip or an Error says nothing about the list, and is left as it is.

@@ -84,7 +84,7 @@ var _ = Describe("known failures", func() {
 		}
 		result = known.Apply(result)
 		Expect(result.Verdict).To(Equal(to))
-		Expect(reportOf(result).ExitCode()).To(Equal(code))
+		Expect(reportOf(result, withVerdict("other", reports.Pass)).ExitCode()).To(Equal(code))
 	},
 		Entry("to the same check and step", one, reports.Fail, reports.KnownFailure, 0, expect2),
 		Entry("to a warning", one, reports.Warn, reports.KnownFailure, 0, expect2),

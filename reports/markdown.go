@@ -55,11 +55,18 @@ func (r *Report) writeMarkdown(w io.Writer) error {
 }
 
 func (b *textBlock) markdownTable(table table) {
-	b.line("| " + table.Title + " | " + strings.Join(table.Columns, " | ") + " |")
-	b.line("|---" + strings.Repeat("|--:", len(table.Columns)) + "|")
+	head, rule := table.Title, "|---"
+	if table.Judged {
+		head, rule = head+" | result", rule+"|---"
+	}
+	b.line("| " + head + " | " + strings.Join(table.Columns, " | ") + " |")
+	b.line(rule + strings.Repeat("|--:", len(table.Columns)) + "|")
 	for _, row := range table.Rows {
 		// A bar ends the cell even inside code, and a backslash before it would undo its escape.
 		cells := []string{codeSpan(strings.ReplaceAll(row.Name, "|", "\u00a6"))}
+		if table.Judged {
+			cells = append(cells, string(row.Result))
+		}
 		for _, cell := range row.Cells {
 			cells = append(cells, fmt.Sprint(cell.Count))
 		}

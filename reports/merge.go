@@ -2,30 +2,12 @@ package reports
 
 import (
 	"cmp"
-	"crypto/sha256"
-	"encoding/hex"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 )
-
-// Shard says which part of a split run a report holds.
-type Shard struct {
-	// Index counts from 1.
-	Index int `json:"index"`
-	Count int `json:"count"`
-	// Scenarios counts the scenarios of the whole run, and Selection is a hash of their names.
-	Scenarios int    `json:"scenarios"`
-	Selection string `json:"selection"`
-}
-
-// NewShard describes part index of count, given the names of all the scenarios before they were split.
-func NewShard(index, count int, allNames []string) *Shard {
-	names := slices.Compact(slices.Sorted(slices.Values(allNames)))
-	hash := sha256.Sum256([]byte(strings.Join(names, "\n")))
-	return &Shard{Index: index, Count: count, Scenarios: len(names), Selection: hex.EncodeToString(hash[:8])}
-}
 
 // part is a report to merge, and what to call it in an error.
 type part struct {
@@ -33,7 +15,7 @@ type part struct {
 	name string
 }
 
-// Merge joins the shards of one run. It refuses a missing or doubled shard, and parts of different runs.
+// Merge joins the shards of one run. It refuses a missing or doubled shard or result, and parts of different runs.
 // The results are sorted by name, and the wall time is that of the slowest shard.
 func Merge(parts ...*Report) (*Report, error) {
 	named := make([]part, len(parts))
@@ -70,19 +52,17 @@ func merge(parts []part) (*Report, error) {
 
 	whole := *parts[0].Report
 	whole.Shard, whole.Interrupted, whole.Results = nil, "", []Result{}
-	scenarios := map[string]bool{}
 	for _, p := range parts {
 		whole.WallSeconds = max(whole.WallSeconds, p.WallSeconds)
 		whole.Results = append(whole.Results, p.Results...)
 		if p.Interrupted != "" {
 			whole.Interrupted = joinWords("; ", whole.Interrupted, fmt.Sprintf("shard %d: %s", p.Shard.Index, p.Interrupted))
 		}
-		for _, result := range p.Results {
-			scenarios[result.Name] = true
-		}
 	}
-	if selected := parts[0].Shard.Scenarios; whole.Interrupted == "" && len(scenarios) < selected {
-		return nil, fmt.Errorf("the shards hold results for %d of the run's %d scenarios", len(scenarios), selected)
+	if whole.Interrupted == "" {
+		if err := checkComplete(parts); err != nil {
+			return nil, err
+		}
 	}
 	slices.SortStableFunc(whole.Results, func(a, b Result) int { return cmp.Compare(a.Name, b.Name) })
 	return &whole, nil
@@ -125,6 +105,40 @@ func checkShards(parts []part) error {
 	return nil
 }
 
+// checkComplete wants each selected scenario in one part, once for each seed.
+func checkComplete(parts []part) error {
+	holders, seeds := map[string]*Report{}, map[string]map[int64]bool{}
+	shard := parts[0].Shard
+	repeat := shard.Inputs.Repeat
+	for _, p := range parts {
+		for _, result := range p.Results {
+			if holders[result.Name] == nil {
+				holders[result.Name], seeds[result.Name] = p.Report, map[int64]bool{}
+			}
+			if holders[result.Name] != p.Report || seeds[result.Name][result.Seed] {
+				return fmt.Errorf("%s has a doubled result for %s", p.name, Printable(result.Name))
+			}
+			seeds[result.Name][result.Seed] = true
+			// This is all that tells --repeat in reports that were stored without their inputs.
+			repeat = max(repeat, len(seeds[result.Name]))
+		}
+	}
+	for _, p := range parts {
+		for _, result := range p.Results {
+			if runs := len(seeds[result.Name]); runs != repeat {
+				return fmt.Errorf("%s has %s for %s, and the run has %d for each scenario", p.name, counted(runs, "result"), Printable(result.Name), repeat)
+			}
+		}
+	}
+	switch held := NewShard(shard.Index, shard.Count, slices.Collect(maps.Keys(holders))); {
+	case held.Scenarios < shard.Scenarios:
+		return fmt.Errorf("the shards hold results for %d of the run's %d scenarios", held.Scenarios, shard.Scenarios)
+	case held.Selection != shard.Selection:
+		return errors.New("the shards hold results for other scenarios than the run selected")
+	}
+	return nil
+}
+
 func checkSameRun(a, b part) error {
 	theirs := b.identity()
 	for i, ours := range a.identity() {
@@ -147,5 +161,11 @@ func (p part) identity() []finding {
 		{"--fail-on-skip flag", fmt.Sprint(p.FailOnSkip)},
 		{"number of shards", fmt.Sprint(p.Shard.Count)},
 		{"selection of scenarios", fmt.Sprintf("%d with hash %s", p.Shard.Scenarios, p.Shard.Selection)},
+		{"version of machinesim", p.Shard.Inputs.Harness},
+		{"--repeat flag", fmt.Sprint(p.Shard.Inputs.Repeat)},
+		{"hash of the scenario files", p.Shard.Inputs.Files},
+		{"hash of the known failures", p.Shard.Inputs.KnownFailures},
+		{"hash of the subject's program or source", p.Shard.Inputs.Subject},
+		{"hash of --wall-budget, --node-image, and the subject's arguments and environment", p.Shard.Inputs.Settings},
 	}
 }

@@ -41,9 +41,25 @@ var _ = Describe("merging", func() {
 		Entry("on another clock", func(r *reports.Report) { r.Clock = "real" }, "the clock"),
 		Entry("of another split", func(r *reports.Report) { r.Shard.Count = 4 }, "number of shards"),
 		Entry("of another selection", func(r *reports.Report) { r.Shard = reports.NewShard(3, 3, []string{"a", "b", "c"}) }, "selection"),
+		Entry("with other files", func(r *reports.Report) { r.Shard.Inputs.Files = "x" }, "scenario files"),
+		Entry("of another release", func(r *reports.Report) { r.Shard.Inputs.Harness = "v2" }, "version of machinesim"),
+		Entry("with more repeats, stored without its inputs", func(r *reports.Report) {
+			r.Results = append(r.Results, reports.Result{Name: "a/3", Verdict: reports.Pass, Seed: 2})
+		}, "part 1 has 1 result for a/1, and the run has 2"),
+		Entry("with a result twice", func(r *reports.Report) { r.Results = append(r.Results, r.Results[0]) }, "doubled result for a/3"),
+		Entry("with another shard's result", func(r *reports.Report) { r.Results = append(r.Results, named("a/1")) }, "doubled result for a/1"),
+		Entry("with a result that was not selected", func(r *reports.Report) { r.Results[0].Name = "a/4" }, "other scenarios"),
 		Entry("that is no shard", func(r *reports.Report) { r.Shard = nil }, "part 3 is a whole run"),
 		Entry("that lacks its results", func(r *reports.Report) { r.Results = nil }, "2 of the run's 3 scenarios"),
 	)
+
+	It("refuses parts that all lack a repeat", func() {
+		parts := []*reports.Report{shard(1), shard(2), shard(3)}
+		for _, part := range parts {
+			part.Shard.Inputs.Repeat = 2
+		}
+		Expect(reports.Merge(parts...)).Error().To(MatchError(ContainSubstring("the run has 2")))
+	})
 
 	It("carries an interruption over", func() {
 		last := shard(3)

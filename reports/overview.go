@@ -4,8 +4,10 @@ package reports
 
 func (r *Report) outcome() string {
 	switch code := r.ExitCode(); {
-	case code == exitOK:
+	case r.Result() == Success:
 		return "passed"
+	case code == exitOK:
+		return "has a partial result"
 	case code == exitSubjectAtFault, r.total().Fail > 0:
 		return "failed"
 	}
@@ -16,7 +18,7 @@ const sectionPassed = "Passed"
 
 func (r *Report) section(result Result) string {
 	switch {
-	case r.exitCodeOf(result) != exitOK:
+	case !r.Accepts(result):
 		return "Failures"
 	case result.Verdict == Warn:
 		return "Warnings"
@@ -29,14 +31,17 @@ func (r *Report) section(result Result) string {
 }
 
 type table struct {
-	Title   string
+	Title string
+	// Judged says that the rows have a Result.
+	Judged  bool
 	Columns []string
 	Rows    []tableRow
 }
 
 type tableRow struct {
-	Name  string
-	Cells []tableCell
+	Name   string
+	Result Conformance
+	Cells  []tableCell
 }
 
 type tableCell struct {
@@ -51,27 +56,30 @@ func (t *tally) cells() []tableCell {
 	}
 }
 
-// tables count the results by suite and by profile. Beside pass and fail, only verdicts that occur get a column.
+// tables count the results by profile and by suite. Beside pass and fail, only verdicts that occur get a column.
 func (r *Report) tables() []table {
 	var tables []table
 	total := r.total().cells()
-	add := func(title string, tallies []*tally) {
+	add := func(title string, tallies []*tally, profiles []Profile) {
 		if len(tallies) == 0 {
 			return
 		}
-		t := table{Title: title, Rows: make([]tableRow, len(tallies))}
+		t := table{Title: title, Judged: profiles != nil, Rows: make([]tableRow, len(tallies))}
 		for column, cell := range total {
 			if cell.Count == 0 && cell.Column != "pass" && cell.Column != "fail" {
 				continue
 			}
 			t.Columns = append(t.Columns, cell.Column)
 			for i, tally := range tallies {
-				t.Rows[i] = tableRow{tally.Name, append(t.Rows[i].Cells, tally.cells()[column])}
+				t.Rows[i] = tableRow{Name: tally.Name, Cells: append(t.Rows[i].Cells, tally.cells()[column])}
 			}
+		}
+		for i, profile := range profiles {
+			t.Rows[i].Result = profile.Result
 		}
 		tables = append(tables, t)
 	}
-	add("Suite", r.tallies(Result.suite))
-	add("Profile", r.tallies(Result.profile))
+	add("Profile", r.tallies(Result.profile), r.Profiles())
+	add("Suite", r.tallies(Result.suite), nil)
 	return tables
 }

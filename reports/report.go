@@ -14,7 +14,7 @@ type Report struct {
 	Shard *Shard `json:"shard,omitempty"`
 	// FailOnSkip says that a skipped scenario counts against the subject.
 	FailOnSkip bool `json:"failOnSkip,omitempty"`
-	// Interrupted says why the run ended before every scenario had run.
+	// Interrupted says why the run did not come to its proper end: its scenarios, its clean-up and its reports.
 	Interrupted string   `json:"interrupted,omitempty"`
 	Results     []Result `json:"results"`
 }

@@ -15,17 +15,40 @@ const (
 	exitProvesNothing  = 3
 )
 
-// ExitCode is 3 if the run was interrupted or any result is an Error; else 1 if any is a Fail, an unexpected
-// pass or, with FailOnSkip, a Skip; else 0.
+// ExitCode is 3 if the run was interrupted or judged nothing, or if any result is an Error; else 1 if any is a Fail,
+// an unexpected pass or, with FailOnSkip, a Skip; else 0.
 func (r *Report) ExitCode() int {
 	code := exitOK
-	if r.Interrupted != "" {
+	if r.whyUnproven() != "" {
 		code = exitProvesNothing
 	}
 	for _, result := range r.Results {
 		code = max(code, r.exitCodeOf(result))
 	}
 	return code
+}
+
+// Accepts says whether a result leaves the exit code as it is.
+func (r *Report) Accepts(result Result) bool { return r.exitCodeOf(result) == exitOK }
+
+// JudgedNothing says that the run is void, since it has no results or only skips. A known failure is a judgement: it
+// shows that the subject breaks just what is listed. One shard of several is never void, but their merge may be.
+func (r *Report) JudgedNothing() bool {
+	return (r.Shard == nil || r.Shard.Count == 1) &&
+		!slices.ContainsFunc(r.Results, func(result Result) bool { return result.Verdict != Skip || r.FailOnSkip })
+}
+
+// whyUnproven says what voids the run, whatever its verdicts.
+func (r *Report) whyUnproven() string {
+	switch {
+	case r.Interrupted != "":
+		return "The run is incomplete: " + printableLine(r.Interrupted, maxFieldLength)
+	case !r.JudgedNothing():
+		return ""
+	case len(r.Results) == 0:
+		return "The run proves nothing: it has no results."
+	}
+	return "The run proves nothing: everything was skipped."
 }
 
 func (r *Report) exitCodeOf(result Result) int {
@@ -122,7 +145,7 @@ func (r Result) profile() string { return Printable(r.Profile) }
 
 // urgency sorts what failed the run first, and plain passes last.
 func (r *Report) urgency(result Result) int {
-	if r.exitCodeOf(result) != exitOK {
+	if !r.Accepts(result) {
 		return slices.Index([]Verdict{Fail, Error, Pass, KnownFailure, Warn, Skip}, result.Verdict)
 	}
 	return 10 + slices.Index([]Verdict{Warn, KnownFailure, Skip, Pass}, result.Verdict)
@@ -177,8 +200,8 @@ func (r *Report) timing() string {
 // caveats says what fails the run besides its verdicts.
 func (r *Report) caveats() []string {
 	var caveats []string
-	if r.Interrupted != "" {
-		caveats = append(caveats, "The run is incomplete: "+printableLine(r.Interrupted, maxFieldLength))
+	if why := r.whyUnproven(); why != "" {
+		caveats = append(caveats, why)
 	}
 	if r.FailOnSkip && r.total().Skip > 0 {
 		caveats = append(caveats, "Skips fail this run (--fail-on-skip).")
@@ -186,11 +209,11 @@ func (r *Report) caveats() []string {
 	return caveats
 }
 
-// Summary closes a run's output: the names of what failed it, and the counts. It ends in a line break.
+// Summary closes a run's output: the names of what failed it, each profile's result, and the counts. It ends in a line break.
 func (r *Report) Summary() string {
 	const maxNames = 20
 	var b textBlock
-	failed := slices.DeleteFunc(r.failuresFirst(), func(result Result) bool { return r.exitCodeOf(result) == exitOK })
+	failed := slices.DeleteFunc(r.failuresFirst(), r.Accepts)
 	for _, result := range failed[:min(len(failed), maxNames)] {
 		b.line("  " + strings.ToLower(result.label()) + ": " + Printable(result.Name))
 	}
@@ -199,6 +222,9 @@ func (r *Report) Summary() string {
 	}
 	for _, caveat := range r.caveats() {
 		b.line(caveat)
+	}
+	if line := r.resultLine(); line != "" {
+		b.line(line)
 	}
 	b.line(fmt.Sprintf("%s: %s; %s (%s)", r.Subject.words(), r.total().words(), r.timing(), r.setting()))
 	return b.String()

@@ -213,6 +213,11 @@ var _ = Describe("a report", func() {
 		Expect(regexp.MustCompile(`<(failure|error) `).MatchString(contentOf(written(report), "junit.xml"))).To(Equal(code != 0))
 	},
 		Entry("all well", 0, nil, reports.Pass, reports.Skip, reports.KnownFailure, reports.Warn),
+		Entry("no results", 3, nil),
+		Entry("only skips", 3, nil, reports.Skip, reports.Skip),
+		Entry("only skips, in a shard", 0, func(r *reports.Report) { r.Shard = &reports.Shard{Index: 1, Count: 2} }, reports.Skip),
+		Entry("only skips, in the only shard", 3, func(r *reports.Report) { r.Shard = &reports.Shard{Index: 1, Count: 1} }, reports.Skip),
+		Entry("skips and a known failure", 0, nil, reports.Skip, reports.KnownFailure),
 		Entry("a failure", 1, nil, reports.Fail, reports.Pass),
 		Entry("an error beside a failure", 3, nil, reports.Error, reports.Fail),
 		Entry("no verdict", 3, nil, reports.Verdict("")),

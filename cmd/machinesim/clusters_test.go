@@ -64,7 +64,7 @@ var _ = Describe("Choosing a cluster", func() {
 
 	It("skips at once what a subject at real speed cannot finish in time", func() {
 		session := finish(machinesim("run", "--controller", "mcm", "--clock", "real", "--focus", "drain/blocked-until-timeout"))
-		Expect(session).To(gexec.Exit(0))
+		Expect(session).To(gexec.Exit(3))
 		Expect(string(session.Out.Contents())).To(ContainSubstring("it waits for 1h55m0s in real time"))
 	})
 })

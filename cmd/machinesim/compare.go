@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/machinesim/machinesim/internal/reportdir"
 	"github.com/machinesim/machinesim/reports"
 )
 
@@ -20,6 +21,9 @@ Exit codes: 0 no verdict differs; 1 some do; 2 bad input; 3 every scenario was s
 		Args:              cobra.ExactArgs(2),
 		ValidArgsFunction: cobra.FixedCompletions(nil, cobra.ShellCompDirectiveFilterDirs),
 		RunE: func(cmd *cobra.Command, dirs []string) error {
+			if reportdir.SameFile(dirs[0], dirs[1]) {
+				return badInput(fmt.Errorf("%q and %q are one run, which can only agree with itself", dirs[0], dirs[1]))
+			}
 			first, firstErr := reports.Read(dirs[0])
 			second, secondErr := reports.Read(dirs[1])
 			if err := errors.Join(firstErr, secondErr); err != nil {

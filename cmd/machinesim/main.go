@@ -16,8 +16,13 @@ import (
 func main() {
 	harness.Serve()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
-	err := newRootCommand().ExecuteContext(ctx)
+	// A write to a closed pipe then fails, and does not end the process. Children would inherit signal.Ignore.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	cmd, err := newRootCommand().ExecuteContextC(ctx)
 	stop()
+	if isBadUsage(err) {
+		withdrawReports(cmd, os.Args[1:])
+	}
 	os.Exit(reportExit(os.Stderr, err))
 }
 

@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/machinesim/machinesim/internal/reportdir"
 	"github.com/machinesim/machinesim/reports"
 )
 
@@ -25,10 +26,11 @@ func newReportCommand() *cobra.Command {
 func newMergeCommand() *cobra.Command {
 	var out string
 	cmd := &cobra.Command{
-		Use:   "merge DIR ... --out DIR",
-		Short: "Join the shards of one run",
+		Use:         "merge DIR ... --out DIR",
+		Short:       "Join the shards of one run",
+		Annotations: map[string]string{writesReports: ""},
 		Long: `Join the --out folders of a run that was split with --shard, and exit as the whole run would have.
-A missing or doubled shard, or one from another run, is refused.`,
+A missing or doubled shard or result is refused, as is a shard of another run, and an --out that is one of the DIRs.`,
 		Example:           "  machinesim report merge out/shard-* --out out/all",
 		Args:              cobra.MinimumNArgs(1),
 		ValidArgsFunction: cobra.FixedCompletions(nil, cobra.ShellCompDirectiveFilterDirs),
@@ -36,14 +38,17 @@ A missing or doubled shard, or one from another run, is refused.`,
 			if out == "" {
 				return badInput(errors.New("--out must name the folder for the joined reports"))
 			}
+			if err := reportdir.Withdraw(out, dirs...); err != nil {
+				return badInput(fmt.Errorf("--out: %w", err))
+			}
 			report, err := reports.MergeDirs(dirs...)
 			if err != nil {
 				return badInput(err)
 			}
-			_, _ = fmt.Fprint(cmd.OutOrStdout(), report.Summary())
 			if err := reports.Write(out, report); err != nil {
-				return harnessFailed(err)
+				return notWritten(err)
 			}
+			_, _ = fmt.Fprint(cmd.OutOrStdout(), report.Summary())
 			if code := report.ExitCode(); code != exitOK {
 				return exitError{code: code}
 			}

@@ -14,8 +14,9 @@ import (
 func newRunCommand() *cobra.Command {
 	var options harness.Options
 	cmd := &cobra.Command{
-		Use:   "run [FILE|DIR ...]",
-		Short: "Run scenarios against a controller",
+		Use:         "run [FILE|DIR ...]",
+		Short:       "Run scenarios against a controller",
+		Annotations: map[string]string{writesReports: ""},
 		Long: `Run scenario files, or with no argument the embedded suites, against a controller.
 
 Exit codes: 0 all is well; 1 the controller is at fault; 2 bad input; 3 the run proves nothing.`,
@@ -30,8 +31,11 @@ Exit codes: 0 all is well; 1 the controller is at fault; 2 bad input; 3 the run 
 			if err != nil {
 				return badInput(err)
 			}
-			if err := errors.Join(suite.RunAll(cmd.Context()), suite.Close()); err != nil {
-				return harnessFailed(err)
+			if err := suite.RunAll(cmd.Context()); err != nil {
+				return harnessFailed(errors.Join(err, suite.Close()))
+			}
+			if err := suite.Close(); err != nil {
+				return notWritten(err)
 			}
 			if code := suite.Report().ExitCode(); code != exitOK {
 				return exitError{code: code}
@@ -72,7 +76,7 @@ func addSubjectFlags(cmd *cobra.Command, options *harness.Options) {
 func completeOptions(cmd *cobra.Command, paths []string, options *harness.Options) error {
 	for name, value := range map[string]int{"repeat": options.Repeat, "jobs": options.Jobs} {
 		if cmd.Flags().Changed(name) && value < 1 {
-			return badInput(fmt.Errorf("--%s %d: it must be at least 1", name, value))
+			return fmt.Errorf("--%s %d: it must be at least 1", name, value)
 		}
 	}
 	options.Paths, options.Output, options.Progress = paths, cmd.OutOrStdout(), cmd.ErrOrStderr()

@@ -57,6 +57,7 @@ type midRun struct {
 func beginMidRun(ctx context.Context, wrapper ...string) midRun {
 	GinkgoHelper()
 	run := midRun{temp: GinkgoT().TempDir(), out: GinkgoT().TempDir()}
+	passInto(run.out)
 	args := append(wrapper, binary, "run", inRepository("cmd/machinesim/testdata/run"), "--controller", "mcm", "--jobs", "1", "--out", run.out)
 	cmd := exec.Command(args[0], args[1:]...)
 	cmd.Env = append(os.Environ(), "TMPDIR="+run.temp)
@@ -106,9 +107,13 @@ var _ = Describe("a run that is disturbed", func() {
 		Expect(report.Interrupted).To(Equal("interrupted after 1 of 3 scenarios"))
 	})
 
-	It("leaves nothing after kill -9", func(ctx context.Context) {
+	It("has its folder to itself, and after kill -9 leaves nothing, not even an earlier pass", func(ctx context.Context) {
 		run := beginMidRun(ctx)
+		second := finish(machinesim("run", "--out", run.out))
+		Expect(second).To(gexec.Exit(2))
+		Expect(second.Err).To(gbytes.Say("in use by another run"))
 		run.Kill().Wait(patience)
+		Expect(os.ReadDir(run.out)).To(BeEmpty())
 		Eventually(run.leftovers, time.Minute).Should(BeEmpty())
 	})
 
@@ -124,6 +129,22 @@ var _ = Describe("a run that is disturbed", func() {
 		Entry("when the worker is killed", "machinesim.worker", "worker was killed"),
 		Entry("when the API server is killed", "--secure-port", "kube-apiserver ended (signal: killed)"),
 	)
+
+	It("leaves no green report when --out fills up", func() {
+		// The reports fit, and the records do not.
+		cmd := exec.Command("unshare", "--map-root-user", "--mount", "sh", "-c",
+			`mount -t tmpfs -o size=72k tmpfs "$1" || exit 99; "$0" run "$3" --repeat 4 --jobs 1 --out "$1"; code=$?; cp -R "$1/." "$2"; exit $code`,
+			binary, GinkgoT().TempDir(), GinkgoT().TempDir(), inRepository(quick))
+		session := finish(cmd)
+		if session.ExitCode() == 99 || session.ExitCode() == 1 {
+			Skip("this user cannot have a small file system of its own")
+		}
+		Expect(session).To(gexec.Exit(3))
+		kept := cmd.Args[len(cmd.Args)-2]
+		Expect(readReport(kept).Interrupted).To(ContainSubstring("no space left on device"))
+		Expect(os.ReadFile(filepath.Join(kept, "junit.xml"))).To(ContainSubstring("<error"))
+		Expect(os.ReadFile(filepath.Join(kept, "summary.md"))).To(ContainSubstring("has no verdict"))
+	})
 
 	It("gives an error that names a full disk, and keeps its finished results", func(ctx context.Context) {
 		onSmallDisk := []string{"unshare", "--map-root-user", "--mount", "sh", "-c", `mount -t tmpfs -o size=200m tmpfs "$TMPDIR" && exec "$@"`, "sh"}

@@ -96,11 +96,11 @@ var _ = Describe("run", func() {
 		Expect(session.Err).To(gbytes.Say("needs Go on PATH"))
 	})
 
-	It("skips for a missing feature without a control plane, and exits 1 for it only if asked", func() {
+	It("skips for a missing feature without a control plane, which proves nothing, and exits 1 for it only if asked", func() {
 		args := []string{"run", "--controller", "mcm", "--focus", "suspension/holds-after-drain"}
 		session := finish(withoutControlPlane(machinesim(args...)))
-		Expect(session).To(gexec.Exit(0))
-		Expect(session.Out).To(gbytes.Say("SKIP suspension/holds-after-drain .*instance-deletion-suspension"))
+		Expect(session).To(gexec.Exit(3))
+		Expect(session.Out).To(gbytes.Say("SKIP suspension/holds-after-drain .*instance-deletion-suspension.*\nThe run proves nothing"))
 		Expect(finish(withoutControlPlane(machinesim(append(args, "--fail-on-skip")...)))).To(gexec.Exit(1))
 	})
 

@@ -39,7 +39,7 @@ func Checks() []Check {
 	return all
 }
 
-// Run runs each check as a subtest of t, writes the reports, and returns them.
+// Run runs each check as a subtest of t, writes the reports, and returns them. It fails t if no check was judged.
 func Run(t *testing.T, config Config) *reports.Report {
 	t.Helper()
 	// This makes package testing refuse a parallel test, whose neighbours would share the environment.
@@ -62,8 +62,11 @@ func Run(t *testing.T, config Config) *reports.Report {
 			}
 		})
 	}
-	report, err := suite.Finish()
-	if err != nil {
+	report := suite.report()
+	if t.Failed() && report.ExitCode() == 0 {
+		report.Interrupted = t.Name() + " failed outside the checks"
+	}
+	if err := suite.finish(report); err != nil {
 		t.Error(err)
 	}
 	t.Log("\n" + report.Summary())
@@ -72,7 +75,7 @@ func Run(t *testing.T, config Config) *reports.Report {
 
 // FailsTest says whether a result is a failure, an error, or a known failure that has stopped failing.
 func FailsTest(result reports.Result) bool {
-	return (&reports.Report{Results: []reports.Result{result}}).ExitCode() != 0
+	return !new(reports.Report).Accepts(result)
 }
 
 func goTestCommand(testName string) string {

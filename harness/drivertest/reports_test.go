@@ -69,6 +69,29 @@ var _ = Describe("the reports", func() {
 		}
 	})
 
+	It("are gone while the next run goes on or once it is refused, and fail a run that judged nothing", func() {
+		config := configFor(altered{})
+		config.Out = GinkgoT().TempDir()
+		summary := filepath.Join(config.Out, "summary.md")
+		pass := func() {
+			suite := newSuite(config)
+			Expect(summary).NotTo(BeAnExistingFile())
+			suite.Check(suiteT, "zone-exhausted")
+			Expect(suite.Finish()).To(HaveField("ExitCode()", 0))
+		}
+		pass()
+		pass()
+		Expect(drivertest.NewSuite(drivertest.Config{Out: config.Out})).Error().To(HaveOccurred())
+		Expect(summary).NotTo(BeAnExistingFile())
+
+		_, err := newSuite(config).Finish()
+		Expect(err).To(MatchError(ContainSubstring("proves nothing")))
+		Expect(os.ReadFile(summary)).To(ContainSubstring("has no verdict"))
+
+		Expect(os.WriteFile(summary, []byte("mine"), 0o600)).To(Succeed())
+		Expect(drivertest.NewSuite(config)).Error().To(MatchError(ContainSubstring("summary.md: machinesim did not write it")))
+	})
+
 	It("let a warning through, unless strict", func() {
 		config := configFor(allInternal(tersely))
 		Expect(check("quota-exceeded", config)).To(And(HaveField("Verdict", reports.Warn), Not(Satisfy(drivertest.FailsTest))))

@@ -2,6 +2,7 @@ package drivertest
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"testing"
@@ -9,6 +10,7 @@ import (
 
 	"github.com/machinesim/machinesim/harness/drivertest/internal/checks"
 	"github.com/machinesim/machinesim/harness/drivertest/internal/trial"
+	"github.com/machinesim/machinesim/internal/reportdir"
 	"github.com/machinesim/machinesim/reports"
 )
 
@@ -23,10 +25,36 @@ type Suite struct {
 	setup   *trial.Setup
 	known   reports.KnownFailures
 	results []reports.Result
+	output  *reports.Output
 }
 
-// NewSuite checks the configuration, and reads the known failures.
+// NewSuite checks the configuration, and reads the known failures. Even if it fails, an earlier run's reports are
+// gone from Config.Out. The suite has that folder to itself until Finish.
 func NewSuite(config Config) (*Suite, error) {
+	if config.Out == "" {
+		return newSuite(config)
+	}
+	if err := reportdir.Withdraw(config.Out, config.KnownFailures); err != nil {
+		return nil, err
+	}
+	suite, err := newSuite(config)
+	if err != nil {
+		return nil, err
+	}
+	if suite.output, err = reports.Claim(config.Out, resultNames()...); err != nil {
+		return nil, err
+	}
+	return suite, nil
+}
+
+func resultNames() (names []string) {
+	for _, check := range Checks() {
+		names = append(names, resultPrefix+check.ID)
+	}
+	return names
+}
+
+func newSuite(config Config) (*Suite, error) {
 	if err := config.validate(); err != nil {
 		return nil, fmt.Errorf("drivertest: %w", err)
 	}
@@ -38,10 +66,7 @@ func NewSuite(config Config) (*Suite, error) {
 	if suite.known, err = reports.LoadKnownFailures(config.KnownFailures); err != nil {
 		return nil, err
 	}
-	var names []string
-	for _, check := range Checks() {
-		names = append(names, resultPrefix+check.ID)
-	}
+	names := resultNames()
 	for i, entry := range suite.known {
 		if slices.Contains(names, resultPrefix+entry.Name) {
 			suite.known[i].Name = resultPrefix + entry.Name
@@ -100,8 +125,24 @@ func (s *Suite) knownFor(result reports.Result) reports.KnownFailures {
 	return known
 }
 
-// Finish returns the report on the checks that ran, and writes it to Config.Out.
+// Finish returns the report on the checks that ran, and writes it to Config.Out. It is an error if none ran,
+// or all were skipped.
 func (s *Suite) Finish() (*reports.Report, error) {
+	report := s.report()
+	return report, s.finish(report)
+}
+
+func (s *Suite) finish(report *reports.Report) (err error) {
+	if s.output != nil {
+		err = s.output.Write(report)
+	}
+	if report.JudgedNothing() {
+		err = errors.Join(err, errors.New("the run proves nothing: no check of the contract was judged"))
+	}
+	return err
+}
+
+func (s *Suite) report() *reports.Report {
 	report := &reports.Report{
 		Version: reports.FormatVersion,
 		Subject: reports.Subject{Name: cmp.Or(s.config.Name, "driver"), Version: s.config.Version},
@@ -115,8 +156,5 @@ func (s *Suite) Finish() (*reports.Report, error) {
 	for _, result := range s.results {
 		report.WallSeconds += result.WallSeconds
 	}
-	if s.config.Out == "" {
-		return report, nil
-	}
-	return report, reports.Write(s.config.Out, report)
+	return report
 }

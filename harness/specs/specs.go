@@ -1,14 +1,17 @@
-// Package specs registers scenarios as Ginkgo specs. It may import harness, reports and Ginkgo.
+// Package specs registers scenarios as Ginkgo specs. It may import harness and its internals, reports and Ginkgo.
 package specs
 
 import (
+	"cmp"
 	"context"
 	"fmt"
-	"path/filepath"
+	"slices"
 
 	"github.com/onsi/ginkgo/v2"
 
 	"github.com/machinesim/machinesim/harness"
+	"github.com/machinesim/machinesim/harness/internal/ginkgorun"
+	"github.com/machinesim/machinesim/harness/internal/selection"
 	"github.com/machinesim/machinesim/reports"
 )
 
@@ -19,8 +22,8 @@ import (
 // sets ("suite:drain", "profile:core", "feature:prompt-force"). Each check is called inside the spec, with a
 // result that was accepted and not skipped, and may assert more about its record.
 //
-// Specs run one at a time in each process; `ginkgo -p` spreads them. Each process then writes its reports into a
-// folder of its own under Options.Out.
+// Specs run one at a time in each process; `ginkgo -p` spreads them. Each process then writes its reports, as a
+// shard, into a folder of its own under Options.Out. The suite fails if all the specs that ran were skipped.
 func Describe(text string, options harness.Options, checks ...func(reports.Result)) bool {
 	location := ginkgo.Offset(1)
 	return ginkgo.Describe(text, location, func() {
@@ -28,29 +31,37 @@ func Describe(text string, options harness.Options, checks ...func(reports.Resul
 		if options.Progress == nil {
 			options.Progress = ginkgo.GinkgoWriter
 		}
-		whole, err := harness.Load(options)
+		// Load refuses a bad shard.
+		shard, _ := selection.ParseShard(cmp.Or(options.Shard, "1/1"))
+		run := ginkgorun.Register(ginkgorun.Run{
+			Text: text, Out: options.Out, Inputs: append([]string{options.KnownFailures}, options.Paths...), Shard: shard.Count > 1,
+		})
+		listing := options
+		listing.Out = ""
+		whole, err := harness.Load(listing)
 		if err != nil {
 			ginkgo.It("has valid scenarios and options", func() { ginkgo.Fail(err.Error()) })
 			return
 		}
 		// Ginkgo keeps an ordered container in one process, which is what lets its specs share a control plane.
 		configuration, _ := ginkgo.GinkgoConfiguration()
-		parts, cases := max(1, configuration.ParallelTotal), whole.Cases()
-		for part := range min(parts, len(cases)) {
+		scenarios := slices.Collect(slices.Chunk(whole.Cases(), max(1, options.Repeat)))
+		parts := min(max(1, configuration.ParallelTotal), len(scenarios))
+		for part := range parts {
 			own := options
-			if parts > 1 && options.Out != "" {
-				own.Out = filepath.Join(options.Out, fmt.Sprintf("part-%d", part+1))
+			if configuration.ParallelTotal > 1 && options.Out != "" {
+				own.Out, own.Shard = run.PartOut(part+1), fmt.Sprintf("%d/%d", shard.Index+part*shard.Count, parts*shard.Count)
 			}
 			var dealt []harness.Case
-			for i := part; i < len(cases); i += parts {
-				dealt = append(dealt, cases[i])
+			for i := part; i < len(scenarios); i += parts {
+				dealt = append(dealt, scenarios[i]...)
 			}
-			ginkgo.Context("", ginkgo.Ordered, ginkgo.ContinueOnFailure, func() { register(own, dealt, checks) })
+			ginkgo.Context("", ginkgo.Ordered, ginkgo.ContinueOnFailure, func() { register(run, own, dealt, checks) })
 		}
 	})
 }
 
-func register(options harness.Options, cases []harness.Case, checks []func(reports.Result)) {
+func register(run *ginkgorun.Run, options harness.Options, cases []harness.Case, checks []func(reports.Result)) {
 	var suite *harness.Suite
 	ginkgo.BeforeAll(func() {
 		var err error
@@ -66,6 +77,7 @@ func register(options harness.Options, cases []harness.Case, checks []func(repor
 		}
 		ginkgo.It(name, labels(c), func(ctx context.Context) {
 			result := suite.Run(ctx, c)
+			run.Note(result.Verdict)
 			switch {
 			case !suite.Accepts(result):
 				ginkgo.Fail(result.Text())

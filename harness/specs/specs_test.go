@@ -1,8 +1,10 @@
 package specs_test
 
 import (
+	"errors"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"regexp"
 	"testing"
 
@@ -15,7 +17,7 @@ import (
 )
 
 // To see a user's test fail, this binary runs itself as that test, with one of these sets of options.
-const usersOptions = "MACHINESIM_USERS_OPTIONS"
+const usersOptions, usersOut = "MACHINESIM_USERS_OPTIONS", "MACHINESIM_USERS_OUT"
 
 var options = map[string]harness.Options{
 	"skips":        {Controller: "mcm", Focus: []string{"suspension/holds-after-drain"}},
@@ -23,7 +25,14 @@ var options = map[string]harness.Options{
 	"fails":        {Defect: "drain-without-node", Focus: []string{"drain/never-joined"}},
 	"passes":       {Focus: []string{"drain/never-joined"}},
 	"is misspelt":  {Controller: "mmc"},
+	"one skips":    {Controller: "mcm", Focus: []string{"drain/never-joined", "suspension/holds-after-drain"}},
 	"two":          {Focus: []string{"drain/never-joined", "suspension/holds-after-drain"}},
+}
+
+func optionsNamed(name string) harness.Options {
+	named := options[name]
+	named.Out = os.Getenv(usersOut)
+	return named
 }
 
 func TestMain(m *testing.M) {
@@ -34,7 +43,11 @@ func TestMain(m *testing.M) {
 func TestSpecs(t *testing.T) {
 	RegisterFailHandler(Fail)
 	if name := os.Getenv(usersOptions); name != "" {
-		specs.Describe("a user's", options[name], func(result reports.Result) { Fail("the user's check saw " + result.Name) })
+		specs.Describe("a user's", optionsNamed(name), func(result reports.Result) {
+			if name == "passes" {
+				Fail("the user's check saw " + result.Name)
+			}
+		})
 	} else {
 		describeBothForms()
 	}
@@ -46,7 +59,7 @@ func TestPlainForm(t *testing.T) {
 	if name == "" {
 		t.Skip("TestSpecs runs this")
 	}
-	harness.Test(t, options[name])
+	harness.Test(t, optionsNamed(name))
 }
 
 func asUser(test, name string, args ...string) (output string, passed bool) {
@@ -60,20 +73,45 @@ func asUser(test, name string, args ...string) (output string, passed bool) {
 }
 
 func describeBothForms() {
-	DescribeTable("a user's test", func(test, name string, passes bool, says string) {
-		output, passed := asUser(test, name)
+	DescribeTable("a user's test, whose reports are green only if it is", func(test, name string, passes bool, says string, args ...string) {
+		out := GinkgoT().TempDir()
+		GinkgoT().Setenv(usersOut, out)
+		Expect(reports.Write(out, &reports.Report{Results: []reports.Result{{Name: "earlier", Verdict: reports.Pass}}})).To(Succeed())
+		output, passed := asUser(test, name, args...)
 		Expect(output).To(ContainSubstring(says))
 		Expect(passed).To(Equal(passes), output)
+		report, err := reports.Read(out)
+		Expect(err == nil && report.ExitCode() == 0).To(Equal(passes))
 	},
-		Entry(nil, "TestSpecs", "skips", true, "lacks the feature"),
+		Entry(nil, "TestSpecs", "one skips", true, "lacks the feature"),
+		Entry(nil, "TestSpecs", "skips", false, "proves nothing"),
+		Entry(nil, "TestSpecs", "one skips", false, "proves nothing", "-ginkgo.label-filter=suspension"),
+		Entry(nil, "TestSpecs", "two", false, "proves nothing", "-ginkgo.label-filter=drian"),
 		Entry(nil, "TestSpecs", "may not skip", false, "lacks the feature"),
 		Entry(nil, "TestSpecs", "fails", false, "FAIL drain/never-joined"),
 		Entry(nil, "TestSpecs", "passes", false, "the user's check saw drain/never-joined"),
 		Entry(nil, "TestSpecs", "is misspelt", false, `did you mean "mcm"`),
-		Entry(nil, "TestPlainForm", "skips", true, "--- SKIP: TestPlainForm/suspension/holds-after-drain"),
+		Entry(nil, "TestPlainForm", "one skips", true, "--- SKIP: TestPlainForm/suspension/holds-after-drain"),
+		Entry(nil, "TestPlainForm", "skips", false, "proves nothing"),
+		Entry(nil, "TestPlainForm/drian", "two", false, "proves nothing"),
 		Entry(nil, "TestPlainForm", "fails", false, "--- FAIL: TestPlainForm/drain/never-joined"),
 		Entry(nil, "TestPlainForm", "is misspelt", false, `did you mean "mcm"`),
 	)
+
+	It("a suite whose clean-up fails after all has passed leaves no green report", func(ctx SpecContext) {
+		temp, out := GinkgoT().TempDir(), GinkgoT().TempDir()
+		GinkgoT().Setenv("TMPDIR", filepath.Join(temp, "link"))
+		Expect(os.Symlink(".", os.TempDir())).To(Succeed())
+		suite, err := harness.Load(harness.Options{Focus: []string{"drain/never-joined"}, Out: out})
+		Expect(err).NotTo(HaveOccurred())
+		DeferCleanup(suite.Close)
+		Expect(suite.Run(ctx, suite.Cases()[0]).Verdict).To(Equal(reports.Pass))
+
+		// Not even root can remove a folder that is behind a loop of links.
+		Expect(errors.Join(os.Remove(os.TempDir()), os.Symlink("link", os.TempDir()))).To(Succeed())
+		Expect(suite.Close()).NotTo(Succeed())
+		Expect(reports.Read(out)).To(And(HaveField("ExitCode()", 3), HaveField("Interrupted", HavePrefix("the clean-up failed"))))
+	})
 
 	DescribeTable("a label", func(filter, want string) {
 		output, _ := asUser("TestSpecs", "two", "-ginkgo.dry-run", "-ginkgo.label-filter="+filter)

@@ -8,6 +8,7 @@ import (
 	"github.com/onsi/ginkgo/v2"
 
 	"github.com/machinesim/machinesim/harness/drivertest"
+	"github.com/machinesim/machinesim/harness/internal/ginkgorun"
 	"github.com/machinesim/machinesim/reports"
 )
 
@@ -16,6 +17,7 @@ import (
 func Describe(t *testing.T, config drivertest.Config) {
 	// Ordered keeps the specs in one process, so that they share one report.
 	ginkgo.Describe("the driver contract", ginkgo.Label("contract"), ginkgo.Ordered, ginkgo.ContinueOnFailure, func() {
+		run := ginkgorun.Register(ginkgorun.Run{Text: "the driver contract", Out: config.Out, Inputs: []string{config.KnownFailures}})
 		var suite *drivertest.Suite
 		ginkgo.BeforeAll(func() {
 			var err error
@@ -32,6 +34,7 @@ func Describe(t *testing.T, config drivertest.Config) {
 		for _, check := range drivertest.Checks() {
 			ginkgo.It(check.ID+": "+check.Rule, ginkgo.Label(check.ID), func() {
 				result := suite.Check(t, check.ID)
+				run.Note(result.Verdict)
 				switch {
 				case drivertest.FailsTest(result):
 					ginkgo.Fail(result.Text())

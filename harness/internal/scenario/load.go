@@ -11,10 +11,12 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/machinesim/machinesim/internal/reportdir"
 	"github.com/machinesim/machinesim/scenarios"
 )
 
-// Load reads files, and folders to any depth, in the order named. Its error is Problems, of all the files.
+// Load reads files, and folders to any depth, in the order named. In a folder it passes over a run's reports and
+// records. Its error is Problems, of all the files.
 func Load(paths ...string) ([]*Scenario, error) {
 	var l loader
 	for _, name := range paths {
@@ -93,10 +95,21 @@ func (l *loader) folderEntry(files fs.FS, name, shown string) bool {
 		l.unreadable(shown, err)
 	case !info.Mode().IsRegular():
 		l.unreadable(shown, errors.New("not a regular file"))
+	case isOutput(files, name):
+		return false
 	default:
 		l.file(shown, info, func() (fs.File, error) { return files.Open(name) })
 	}
 	return true
+}
+
+// isOutput goes by a file's content, so that scenarios beside a run's reports are still read.
+func isOutput(files fs.FS, name string) bool {
+	if path.Ext(name) != ".json" {
+		return false
+	}
+	start, _ := readCapped(func() (fs.File, error) { return files.Open(name) })
+	return reportdir.StartsLikeOutput(start)
 }
 
 func (l *loader) file(name string, info fs.FileInfo, open func() (fs.File, error)) {

@@ -30,6 +30,15 @@ var _ = Describe("Load", func() {
 		Expect(scenario.Load(folder, first)).To(HaveExactElements(HaveField("File", first), HaveField("File", second)))
 	})
 
+	It("passes over a run's reports and records, but over no scenario beside them, sound or not", func() {
+		Expect(os.CopyFS(filepath.Join(folder, "out"), os.DirFS("../../../reports/testdata/v1"))).To(Succeed())
+		Expect(scenario.Load(folder)).Error().To(MatchError(ContainSubstring("no scenario in this folder")))
+		mine := write("out/records/report.json", named("a"))
+		Expect(scenario.Load(folder)).To(ConsistOf(HaveField("File", mine)))
+		write("out/records/report.json", `{"version": 1, "scenario": "a", "steps": []}`)
+		Expect(scenario.Load(folder)).Error().To(MatchError(HavePrefix(mine + ":1:")))
+	})
+
 	It("refuses a second scenario of a name, whatever its case", func() {
 		first, second := write("a.yaml", named("x/same")), write("b.json", named("x/Same"))
 		Expect(scenario.Load(folder)).Error().To(MatchError(second + `:2: duplicate name "x/Same"; ` + first + " has it too"))

@@ -1,0 +1,77 @@
+package harness
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/machinesim/machinesim/harness/internal/overwire"
+	"github.com/machinesim/machinesim/harness/internal/runner"
+	"github.com/machinesim/machinesim/harness/internal/subject"
+	"github.com/machinesim/machinesim/reports"
+)
+
+// inputs goes by contents and not by paths, since shards run on different machines.
+func (s *Suite) inputs() (reports.Inputs, error) {
+	o := s.options
+	var files, known []string
+	for _, selected := range s.selected {
+		files = append(files, strings.ReplaceAll(string(selected.Text), "\r\n", "\n"))
+	}
+	for _, entry := range s.known {
+		known = append(known, fmt.Sprintln(entry.Name, entry.Check, entry.Step, entry.Flaky))
+	}
+	slices.Sort(known)
+	at, err := o.venue()
+	if err != nil {
+		return reports.Inputs{}, err
+	}
+	code, arguments, err := o.subjectCode()
+	return reports.Inputs{
+		Harness: subject.Reference("").Version, Repeat: max(1, o.Repeat), Files: hashOf(files...), KnownFailures: hashOf(known...),
+		Subject: hashOf(code...), Settings: hashOf(at.WallBudget.String(), at.NodeImage, hashOf(arguments...), hashOf(o.Env...)),
+	}, err
+}
+
+// subjectCode hashes what the subject's name and version do not pin down: a program, or a checkout of MCM.
+func (o Options) subjectCode() (hashes, arguments []string, err error) {
+	if command, ok := strings.CutPrefix(o.Controller, runner.Exec); ok {
+		program, err := overwire.NewProgram(command, o.API, nil)
+		if err != nil {
+			return nil, nil, err
+		}
+		content, err := os.ReadFile(program.Command[0])
+		return []string{hashOf(string(content))}, program.Command[1:], err
+	}
+	if o.MCMSource == "" {
+		return nil, nil, nil
+	}
+	err = fs.WalkDir(os.DirFS(o.MCMSource), ".", func(name string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil || name == ".":
+			return err
+		case entry.IsDir() && name != "kubernetes" && name != "pkg" && path.Dir(name) == ".":
+			return fs.SkipDir
+		case entry.Type().IsRegular() && (name == "go.mod" || path.Ext(name) == ".go" || path.Dir(name) == "kubernetes/crds"):
+			content, err := os.ReadFile(filepath.Join(o.MCMSource, name))
+			hashes = append(hashes, hashOf(name, string(content)))
+			return err
+		}
+		return nil
+	})
+	return hashes, nil, err
+}
+
+func hashOf(parts ...string) string {
+	hash := sha256.New()
+	for _, part := range parts {
+		_, _ = fmt.Fprintf(hash, "%d:%s", len(part), part)
+	}
+	return hex.EncodeToString(hash.Sum(nil)[:8])
+}
