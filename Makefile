@@ -2,6 +2,7 @@
 
 GO ?= go
 MACHINESIM := bin/machinesim
+TIDY = $(GO) run ./internal/reportdir/tidy
 MODULES = $(patsubst %/go.mod,%,$(shell find . -name go.mod -not -path '*/testdata/*' -not -path './out/*' -not -path './dist/*' -not -path './.*'))
 
 # These narrow `make conformance`. ARGS is passed on to `machinesim run`.
@@ -30,7 +31,11 @@ build: ## Build bin/machinesim
 setup: build ## Find or install the control plane
 	$(MACHINESIM) setup
 
-conformance: build ## Run the suites on both controllers; narrow with CONTROLLER=, FOCUS=, CLUSTER=
+# The old verdicts go before the build, so that none is left wherever this stops.
+conformance: ## Run the suites on both controllers; narrow with CONTROLLER=, FOCUS=, CLUSTER=
+	$(if $(strip $(CONTROLLER)),,$(error CONTROLLER is empty, so nothing would run))
+	@$(TIDY) -- $(foreach controller,$(CONTROLLER),"$(OUT)/$(controller)")
+	@$(MAKE) --no-print-directory build
 	@status=0; for controller in $(CONTROLLER); do \
 	  set -- --controller "$$controller" --out "$(OUT)/$$controller"; \
 	  known="fixtures/known-failures/$$controller.yaml"; \
@@ -50,7 +55,9 @@ bench: setup ## Measure what docs/performance.md reports; narrow with BENCH=Scal
 	$(GO) test -run '^$$' -bench '$(BENCH)' -benchtime 1x -timeout 3h ./harness/internal/bench ./harness/internal/defects
 
 # Both runs may fail a scenario, as long as they fail it alike.
-fidelity: build ## Run the suites on the stand-ins and on the real controllers, and fail if a verdict differs
+fidelity: ## Run the suites on the stand-ins and on the real controllers, and fail if a verdict differs
+	@$(TIDY) -- "$(OUT)/fidelity/envtest" "$(OUT)/fidelity/full"
+	@$(MAKE) --no-print-directory build
 	@for cluster in envtest full; do \
 	  set -- --cluster $$cluster --out "$(OUT)/fidelity/$$cluster"; \
 	  if [ -n "$$FOCUS" ]; then set -- "$$@" --focus "$$FOCUS"; fi; \
@@ -94,15 +101,30 @@ lint: ## Run golangci-lint on every module, tests included
 	done; exit $$status
 
 DIST ?= dist
+SHA256SUM = $(shell command -v sha256sum || echo shasum -a 256)
+# In $(DIST), SHA256SUMS is ours if it lists nothing but our archives, and an archive is ours if it is as listed there.
+OWN_DIST = own_sums() { [ -f SHA256SUMS ] && [ ! -L SHA256SUMS ] && ! grep -qvE '^[0-9a-f]{64}  machinesim-.*\.tar\.gz$$' SHA256SUMS; }; \
+  own_archive() { own_sums && [ -f "$$1" ] && [ ! -L "$$1" ] && grep -qxF "$$($(SHA256SUM) "$$1")" SHA256SUMS; }; \
+  foreign() { [ -e "$$1" ] || [ -L "$$1" ] || return 0; echo "$(DIST)/$$1 was not written by make dist: move it, or set DIST=" >&2; exit 2; }
 dist: ## Pack the binary into dist/, for this machine or for PLATFORMS="linux/amd64 darwin/arm64"
-	@set -e; for platform in $(PLATFORMS); do \
+	@set -e; $(OWN_DIST); scratch=$$(mktemp -d); trap 'rm -r "$$scratch"' EXIT; mkdir -p "$(DIST)"; \
+	for platform in $(PLATFORMS); do \
 	  name=machinesim-$(VERSION)-$${platform%/*}-$${platform#*/}; echo "$(DIST)/$$name.tar.gz"; \
-	  mkdir -p "$(DIST)/$$name/fixtures"; \
-	  CGO_ENABLED=0 GOOS=$${platform%/*} GOARCH=$${platform#*/} $(GO) build -trimpath -ldflags='-s -w' -o "$(DIST)/$$name/" ./cmd/machinesim; \
-	  cp -R LICENSE README.md docs "$(DIST)/$$name/"; cp -R fixtures/known-failures "$(DIST)/$$name/fixtures/"; \
-	  tar -C "$(DIST)" -czf "$(DIST)/$$name.tar.gz" "$$name"; rm -r "$(DIST)/$$name"; \
-	done; \
-	cd "$(DIST)"; if command -v sha256sum >/dev/null; then sha256sum *.tar.gz; else shasum -a 256 *.tar.gz; fi >SHA256SUMS
+	  mkdir -p "$$scratch/$$name/fixtures"; \
+	  CGO_ENABLED=0 GOOS=$${platform%/*} GOARCH=$${platform#*/} $(GO) build -trimpath -ldflags='-s -w' -o "$$scratch/$$name/" ./cmd/machinesim; \
+	  cp -R LICENSE README.md docs "$$scratch/$$name/"; cp -R fixtures/known-failures "$$scratch/$$name/fixtures/"; \
+	  tar -C "$$scratch" -czf "$$scratch/$$name.tar.gz" "$$name"; \
+	  (cd "$(DIST)"; own_sums || foreign SHA256SUMS; own_archive "$$name.tar.gz" || foreign "$$name.tar.gz"; \
+	    mv "$$scratch/$$name.tar.gz" .; \
+	    for archive in machinesim-*.tar.gz; do \
+	      if [ "$$archive" = "$$name.tar.gz" ] || own_archive "$$archive"; then $(SHA256SUM) "$$archive"; fi; \
+	    done >"$$scratch/sums"; mv "$$scratch/sums" SHA256SUMS); \
+	done
 
-clean: ## Remove bin/, dist/ and out/
-	rm -rf bin dist out
+clean: ## Remove what these targets wrote into bin/, dist/ and out/, and nothing else
+	@$(TIDY) -all -- "$(OUT)"
+	@set -e; $(OWN_DIST); if cd "$(DIST)" 2>/dev/null && own_sums; then \
+	  for archive in machinesim-*.tar.gz; do if own_archive "$$archive"; then rm "$$archive"; fi; done; rm SHA256SUMS; \
+	fi
+	@if [ ! -L $(MACHINESIM) ] && $(GO) version -m $(MACHINESIM) 2>/dev/null | grep -q 'machinesim/cmd/machinesim$$'; then rm $(MACHINESIM); fi
+	@rm -rf "$(TOOLS)"; rmdir bin "$(DIST)" 2>/dev/null || true
