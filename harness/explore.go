@@ -12,6 +12,7 @@ import (
 	"github.com/machinesim/machinesim/harness/internal/explore"
 	"github.com/machinesim/machinesim/harness/internal/scenario"
 	"github.com/machinesim/machinesim/harness/internal/selection"
+	"github.com/machinesim/machinesim/internal/reportdir"
 	"github.com/machinesim/machinesim/internal/spelling"
 	"github.com/machinesim/machinesim/reports"
 )
@@ -42,14 +43,19 @@ type Exploration struct {
 	search *explore.Search
 	folder *explore.Folder
 	budget time.Duration
+	// skipped has a line for each base that the subject cannot run.
+	skipped string
 }
 
 // ExploreResult is what a search came to.
 type ExploreResult struct {
+	// Cases counts those that were judged.
 	Cases int
 	// Findings holds the paths of the scenario files, one for each cause.
 	Findings []string
-	// Errors counts the cases that the harness failed to run.
+	// FailedBases names the base scenarios that fail with no disturbance, and are no known failures.
+	FailedBases []string
+	// Errors counts the cases and bases that the harness failed to run.
 	Errors int
 }
 
@@ -83,23 +89,24 @@ func LoadExploration(options ExploreOptions) (_ *Exploration, err error) {
 	if err != nil {
 		return nil, err
 	}
-	for _, c := range suite.cases {
-		if suite.runner.WhySkip(c.scenario) == "" {
-			search.Bases = append(search.Bases, c.scenario)
-		}
-	}
-	if len(search.Bases) == 0 && search.Strategy != explore.Random {
-		return nil, fmt.Errorf("no base scenario can run: %s", suite.runner.WhySkip(suite.cases[0].scenario))
-	}
-
 	e := &Exploration{suite: suite, budget: options.Budget}
 	e.folder = &explore.Folder{Dir: options.Out, Print: suite.console.Print, Replay: func(file string) string {
 		return suite.runner.Replay(file, "", caseSeed)
 	}}
+	if search.Bases, err = e.chooseBases(search.Strategy); err != nil {
+		return nil, err
+	}
+	if search.KnownElsewhere, err = suite.knownBesides(search.Bases); err != nil {
+		return nil, err
+	}
+	if err := e.folder.Check(); err != nil {
+		return nil, fmt.Errorf("--out: %w", err)
+	}
 	search.Jobs, search.Features = suite.jobs, suite.runner.NewReport().Subject.Features
 	search.Keep, search.Drop, search.Broken = e.folder.Keep, e.folder.Drop, e.folder.KeepBroken
-	search.Known = func(name string) bool {
-		return slices.ContainsFunc(suite.known, func(entry reports.KnownEntry) bool { return entry.Name == name })
+	search.Known, search.Failed = suite.known, func(result reports.Result) { suite.console.Print(result.Text()) }
+	search.RunWritten = func(ctx context.Context, base *scenario.Scenario) (reports.Result, error) {
+		return suite.run(ctx, Case{Name: base.Name, Seed: caseSeed, scenario: base})
 	}
 	search.Run = func(ctx context.Context, s *scenario.Scenario) (reports.Result, error) {
 		return suite.runner.Run(ctx, s, caseSeed)
@@ -108,8 +115,52 @@ func LoadExploration(options ExploreOptions) (_ *Exploration, err error) {
 	return e, nil
 }
 
-// Run searches, and stops every process that it started. If ctx ends or the harness fails, it says so, and the
-// findings so far are kept. It may be called once.
+func (e *Exploration) chooseBases(strategy explore.Strategy) (bases []*scenario.Scenario, err error) {
+	if strategy == explore.Random {
+		return nil, nil
+	}
+	suite, why := e.suite, "they are all findings in --out"
+	for _, base := range suite.selected {
+		// Earlier findings are bases only if they were asked for, and did not just lie in a folder of scenarios.
+		if e.folder.Holds(base) && !slices.ContainsFunc(suite.options.Paths, func(path string) bool {
+			return reportdir.SameFile(path, base.File) || reportdir.SameFile(path, e.folder.Dir)
+		}) {
+			continue
+		}
+		if reason := suite.runner.WhySkip(base); reason != "" {
+			why = reason
+			e.skipped += reports.Result{Name: base.Name, Verdict: reports.Skip, Reason: reason}.Line() + "\n"
+		} else {
+			bases = append(bases, base)
+		}
+	}
+	if len(bases) == 0 {
+		return nil, fmt.Errorf("no base scenario can run: %s", why)
+	}
+	return bases, nil
+}
+
+// knownBesides finds the scenarios of the known failures that the selection left out: among the files, or else built in.
+func (s *Suite) knownBesides(bases []*scenario.Scenario) (known []*scenario.Scenario, err error) {
+	candidates := s.all
+	if len(s.known) > 0 && len(s.options.Paths) > 0 {
+		embedded, err := scenario.Embedded()
+		if err != nil {
+			return nil, err
+		}
+		candidates = slices.Concat(candidates, embedded)
+	}
+	taken := namesOf(bases)
+	for _, candidate := range candidates {
+		if s.known.Lists(candidate.Name) && !slices.Contains(taken, candidate.Name) && s.runner.WhySkip(candidate) == "" {
+			known, taken = append(known, candidate), append(taken, candidate.Name)
+		}
+	}
+	return known, nil
+}
+
+// Run searches, and stops every process that it started. If ctx ends, the harness fails or no case is judged, it
+// says so, and the findings so far are kept. It may be called once.
 func (e *Exploration) Run(ctx context.Context) (ExploreResult, error) {
 	began := time.Now()
 	status := func() string {
@@ -117,6 +168,7 @@ func (e *Exploration) Run(ctx context.Context) (ExploreResult, error) {
 		return fmt.Sprintf("%s of %s: %d cases, %d states, %d found", time.Since(began).Truncate(time.Second),
 			scenario.FormatDuration(e.budget), tally.Cases, tally.States, tally.Findings)
 	}
+	e.suite.console.Print(e.skipped)
 	stopLive := e.suite.console.LiveOrEvery(plainProgressInterval, status)
 	err := e.suite.runner.Start(ctx)
 	if err == nil {
@@ -128,5 +180,16 @@ func (e *Exploration) Run(ctx context.Context) (ExploreResult, error) {
 	}
 	tally := e.search.Tally()
 	e.suite.console.Print(e.folder.Summary(tally, time.Since(began)))
-	return ExploreResult{Cases: tally.Cases, Findings: e.folder.Findings(), Errors: tally.Broken}, errors.Join(err, e.suite.runner.Close())
+	result := ExploreResult{Cases: tally.Cases, Findings: e.folder.Findings(), Errors: tally.Broken}
+	for _, base := range tally.FailedBases {
+		if base.Verdict == reports.Error {
+			result.Errors++
+		} else {
+			result.FailedBases = append(result.FailedBases, base.Name)
+		}
+	}
+	if err == nil && result.Cases == 0 {
+		err = errors.New("the search proves nothing: no case was judged")
+	}
+	return result, errors.Join(err, e.suite.runner.Close())
 }

@@ -19,8 +19,8 @@ It disturbs each API write and driver call of the base scenarios in turn (the fi
 embedded suites), and draws other scenarios at random. Each finding is shrunk, confirmed, and written to
 --out as a scenario file that "machinesim run" fails.
 
-Exit codes: 0 nothing was found; 1 something was; 2 bad input; 3 nothing was found, but the search was
-interrupted or the harness failed.`,
+Exit codes: 0 nothing was found; 1 something was, or a base fails undisturbed; 2 bad input; 3 nothing was
+found, but no case was judged, the search was interrupted or the harness failed.`,
 		Example: `  machinesim explore --controller mcm --budget 30m --out findings
   machinesim explore --defect leaks-nic --budget 1m
   machinesim explore my-scenario.yaml --strategy sweep`,
@@ -33,9 +33,9 @@ interrupted or the harness failed.`,
 				return badInput(err)
 			}
 			switch result, err := exploration.Run(cmd.Context()); {
-			case len(result.Findings) > 0:
+			case len(result.Findings)+len(result.FailedBases) > 0:
 				return exitError{exitSubjectAtFault, err}
-			case err != nil || result.Errors > 0 || result.Cases == 0:
+			case err != nil || result.Errors > 0:
 				return harnessFailed(err)
 			}
 			return nil

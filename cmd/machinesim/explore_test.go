@@ -29,6 +29,27 @@ var _ = Describe("explore", func() {
 		Expect(session).To(And(gexec.Exit(0), gbytes.Say("Explored 30 cases .* Findings: 0")))
 	})
 
+	It("names what it skips, and exits 3 if it judges nothing", func() {
+		session := finish(withoutControlPlane(machinesim("explore", "--controller", "mcm", "--clock", "real", "--wall-budget", "1ms", "--strategy", "random", "--budget", "1ns")))
+		Expect(session).To(And(gexec.Exit(3), gbytes.Say("Explored 0 cases")))
+		Expect(session.Err).To(gbytes.Say("no case was judged"))
+	})
+
+	It("names a base that fails undisturbed, unless that is known", func() {
+		args := []string{"explore", "--defect", "never-links-node", "--focus", "drain/healthy-node", "--strategy", "sweep", "--jobs", "1"}
+		Expect(finish(machinesim(args...))).To(And(gexec.Exit(1), gbytes.Say("A base that fails undisturbed: FAIL drain/healthy-node")))
+		known := machinesim(append(args, "--known-failures", "known.yaml")...)
+		saveIn(known, "known.yaml", "- {name: drain/healthy-node}")
+		Expect(finish(known)).To(gexec.Exit(0))
+	})
+
+	It("does not find a known failure again when the scenario that is listed is no base", func() {
+		cmd := machinesim("explore", "mine.yaml", "--controller", "mcm", "--known-failures", "known.yaml", "--strategy", "sweep", "--jobs", "1")
+		saveIn(cmd, "known.yaml", "- {name: lifecycle/short-name, check: no-crash, step: 2}")
+		saveIn(cmd, "mine.yaml", strings.NewReplacer("worker-1", "m2", "1s", "5m").Replace(impossible))
+		Expect(finish(cmd)).To(And(gexec.Exit(0), gbytes.Say("Explored 1 cases .* Findings: 0")))
+	})
+
 	DescribeTable("refuses bad input",
 		func(args, complaint string) {
 			session := finish(machinesim(append([]string{"explore"}, strings.Fields(args)...)...))

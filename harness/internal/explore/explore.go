@@ -1,12 +1,14 @@
 // Package explore looks for runs that break an invariant, among scenarios that nobody wrote. It sweeps
 // disturbances over base scenarios and draws others at random, then shrinks and confirms what it finds.
-// It may import scenario and reports, and starts no process: whoever calls it supplies Run.
+// It may import scenario, selection and reports, and starts no process: whoever calls it supplies Run.
 package explore
 
 import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -39,16 +41,21 @@ const (
 type Options struct {
 	// Run runs one scenario, always with the same seed. An error ends the search.
 	Run func(context.Context, *scenario.Scenario) (reports.Result, error)
-	// Bases have their expectations replaced by waits. What those that are Known break is no finding.
+	// RunWritten runs a base with its expectations, and judges it as `machinesim run` would.
+	RunWritten func(context.Context, *scenario.Scenario) (reports.Result, error)
+	// Bases have their expectations replaced by waits. What those in Known are known to break is no finding.
 	Bases []*scenario.Scenario
-	Known func(name string) bool
+	Known reports.KnownFailures
+	// KnownElsewhere are known to fail and are no bases. They are run only to learn what they break.
+	KnownElsewhere []*scenario.Scenario
 	// Features are the subject's.
 	Features []string
 	Strategy Strategy
 	Seed     int64
 	Shard    selection.Shard
 	Jobs     int
-	// The search stops at Budget, or at either count unless that is zero. Findings in hand are still shrunk.
+	// The search stops at Budget, or at either count unless that is zero. The budget starts once the known
+	// scenarios have run. Findings in hand are still shrunk.
 	Budget                time.Duration
 	MaxCases, MaxFindings int
 	// Keep is given a finding once it is confirmed, and again each time it is smaller. Drop takes back one
@@ -56,16 +63,22 @@ type Options struct {
 	Keep, Drop func(Finding) error
 	// Broken is given each case that the harness failed to run.
 	Broken func(*scenario.Scenario, reports.Result) error
+	// Failed is given the result of each base that fails undisturbed.
+	Failed func(reports.Result)
 }
 
 // Tally counts a search's work.
 type Tally struct {
-	// Cases does not count the runs that shrink and confirm.
+	// Cases counts those that were judged. It leaves out the runs that shrink and confirm, and bases as written.
 	Cases, States int
 	// Findings counts causes. Unconfirmed counts breaches that reruns did not repeat.
 	Findings, Unconfirmed int
 	// Broken counts the cases that the harness failed to run.
 	Broken int
+	// Skipped counts the cases that were skipped, by the reason.
+	Skipped map[string]int
+	// FailedBases are the results of the bases that fail with no disturbance.
+	FailedBases []reports.Result
 }
 
 // Search is one exploration. Tally may be called while it runs.
@@ -74,6 +87,7 @@ type Search struct {
 	began   time.Time
 
 	mu           sync.Mutex
+	budgetFrom   time.Time
 	source       *source
 	causes       []*cause
 	tally        Tally
@@ -87,7 +101,7 @@ type Search struct {
 
 // New prepares a search.
 func New(options Options) *Search {
-	s := &Search{options: options, source: newSource(options)}
+	s := &Search{options: options, source: newSource(options), tally: Tally{Skipped: map[string]int{}}}
 	s.learned = sync.NewCond(&s.mu)
 	return s
 }
@@ -97,13 +111,13 @@ func (s *Search) Tally() Tally {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	tally := s.tally
-	tally.States = len(s.source.states)
+	tally.States, tally.Skipped, tally.FailedBases = len(s.source.states), maps.Clone(tally.Skipped), slices.Clone(tally.FailedBases)
 	return tally
 }
 
 // Run searches until the budget is spent, the cases run out or ctx ends. The findings so far stay kept.
 func (s *Search) Run(ctx context.Context) error {
-	s.began = time.Now()
+	s.began, s.budgetFrom = time.Now(), time.Now()
 	ctx, halt := context.WithCancelCause(ctx)
 	defer halt(nil)
 	var jobs sync.WaitGroup
@@ -123,9 +137,19 @@ func (s *Search) Run(ctx context.Context) error {
 func (s *Search) take(ctx context.Context) *trial {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	for ctx.Err() == nil && !s.enough() {
-		if next := s.source.next(); next != nil {
-			s.drawn++
+	for ctx.Err() == nil {
+		offer := s.source.next
+		if s.enough() {
+			if s.tally.Findings+len(s.tally.FailedBases) > 0 {
+				break
+			}
+			// The search is about to say that all is well.
+			offer = s.source.nextUnchecked
+		}
+		if next := offer(); next != nil {
+			if next.counts() {
+				s.drawn++
+			}
 			s.running++
 			return next
 		}
@@ -139,18 +163,26 @@ func (s *Search) take(ctx context.Context) *trial {
 
 func (s *Search) enough() bool {
 	reached := func(count, limit int) bool { return limit > 0 && count >= limit }
-	return time.Since(s.began) >= s.options.Budget || reached(s.drawn, s.options.MaxCases) || reached(s.tally.Findings, s.options.MaxFindings)
+	spent := s.source.knownPending == 0 && time.Since(s.budgetFrom) >= s.options.Budget
+	return spent || reached(s.drawn, s.options.MaxCases) || reached(s.tally.Findings, s.options.MaxFindings)
 }
 
 func (s *Search) try(ctx context.Context, t *trial) error {
+	if t.asWritten {
+		defer s.ended()
+		return s.tryWritten(ctx, t.written)
+	}
 	result, err := s.options.Run(ctx, t.scenario)
+	if err == nil && t.known {
+		err = s.learnKnown(ctx, t, result)
+	}
 	// A drawn step may name a machine that is gone by then. Such errors cite the file, and cost only the case.
 	broken := err == nil && result.Verdict == reports.Error && !strings.HasPrefix(result.Reason, caseFile+":")
 
 	s.mu.Lock()
 	s.running--
 	if err == nil {
-		s.tally.Cases++
+		s.count(t, result, broken)
 		s.source.learn(t, result)
 	}
 	s.brokenInARow++
@@ -171,5 +203,35 @@ func (s *Search) try(ctx context.Context, t *trial) error {
 	case broken:
 		return s.options.Broken(t.scenario, result)
 	}
-	return s.follow(ctx, t, result)
+	if err := s.follow(ctx, t, result); err != nil || !t.isOwnBase() || result.Verdict == reports.Pass {
+		return err
+	}
+	// One that passed waits for its turn, but this cannot be left to the budget.
+	return s.tryWritten(ctx, t.written)
+}
+
+func (s *Search) ended() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.running--
+	s.learned.Broadcast()
+}
+
+// count gives back the place of a case that was neither judged nor broken.
+func (s *Search) count(t *trial, result reports.Result, broken bool) {
+	if t.known {
+		s.budgetFrom = time.Now()
+	}
+	switch {
+	case !t.counts() || broken:
+	case result.Verdict == reports.Pass || result.Verdict == reports.Fail:
+		s.tally.Cases++
+	default:
+		s.drawn--
+		reason := "a drawn step could not be taken"
+		if result.Verdict == reports.Skip {
+			reason = result.Reason
+		}
+		s.tally.Skipped[reason]++
+	}
 }

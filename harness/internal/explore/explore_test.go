@@ -127,6 +127,9 @@ var _ = Describe("a search", func() {
 			return slices.ContainsFunc(kinds, func(kind string) bool { return slices.Contains(adversities(s), kind) })
 		}
 	}
+	listed := func(check string) reports.KnownFailures {
+		return reports.KnownFailures{{Name: "test/base", Check: check}}
+	}
 	findings := func() (each [][]string) {
 		for _, file := range folder.Findings() {
 			loaded, err := scenario.Load(file)
@@ -142,7 +145,10 @@ var _ = Describe("a search", func() {
 		folder = &Folder{Dir: GinkgoT().TempDir(), Print: func(string) {}, Replay: func(file string) string { return "run " + file }}
 		options = Options{
 			Bases: []*scenario.Scenario{parse("steps: [{create: {machine: worker-1}}, {expect: {cloud: {vms: 1}, within: 1m}}]")},
-			Known: func(string) bool { return false }, Strategy: Random, Seed: 1, Shard: selection.Shard{Index: 1, Count: 1},
+			RunWritten: func(context.Context, *scenario.Scenario) (reports.Result, error) {
+				return reports.Result{Verdict: reports.Pass}, nil
+			},
+			Failed: func(reports.Result) {}, Strategy: Random, Seed: 1, Shard: selection.Shard{Index: 1, Count: 1},
 			Jobs: 1, Budget: time.Hour, MaxCases: 200, Keep: folder.Keep, Drop: folder.Drop, Broken: folder.KeepBroken,
 		}
 	})
@@ -182,11 +188,68 @@ var _ = Describe("a search", func() {
 
 	It("does not find again what a known scenario breaks", func(ctx context.Context) {
 		options.Bases = []*scenario.Scenario{parse("steps: [{inject: {fault: throttled}}, {expect: {cloud: {vms: 1}}}]")}
-		options.Known, options.Jobs = func(string) bool { return true }, 2
+		options.Known, options.Jobs = listed("no-leaks"), 2
 		judgeBy(under("throttled"))
 		Expect(New(options).Run(ctx)).To(Succeed())
 		Expect(ran).To(HaveLen(200))
 		Expect(findings()).To(BeEmpty())
+	})
+
+	It("learns what is known from scenarios that are no bases, outside its budget and its count", func(ctx context.Context) {
+		options.KnownElsewhere = []*scenario.Scenario{parse("steps: [{inject: {fault: throttled}}, {expect: {cloud: {vms: 1}}}]")}
+		options.Known = listed("no-leaks")
+		judgeBy(under("throttled"))
+		search := New(options)
+		Expect(search.Run(ctx)).To(Succeed())
+		Expect(findings()).To(BeEmpty())
+		Expect([]int{search.Tally().Cases, len(ran)}).To(Equal([]int{200, 201}))
+	})
+
+	DescribeTable("takes an unlisted breach of a listed scenario for known only if it fails as listed", func(ctx context.Context, asWritten reports.Verdict, found int) {
+		options.KnownElsewhere = []*scenario.Scenario{parse("steps: [{inject: {fault: throttled}}, {expect: {cloud: {vms: 1}}}]")}
+		options.Known = listed(reports.CheckExpect)
+		options.RunWritten = func(context.Context, *scenario.Scenario) (reports.Result, error) {
+			return reports.Result{Verdict: asWritten}, nil
+		}
+		judgeBy(under("throttled"))
+		Expect(New(options).Run(ctx)).To(Succeed())
+		Expect(findings()).To(HaveLen(found))
+	}, Entry(nil, reports.KnownFailure, 0), Entry(nil, reports.Fail, 1))
+
+	It("counts skipped cases apart, by their reason", func(ctx context.Context) {
+		options.MaxCases = 3
+		options.Run = func(context.Context, *scenario.Scenario) (reports.Result, error) {
+			if ran = append(ran, ""); len(ran)%2 == 0 {
+				return reports.Result{Verdict: reports.Skip, Reason: "too slow"}, nil
+			}
+			return reports.Result{Verdict: reports.Pass}, nil
+		}
+		search := New(options)
+		Expect(search.Run(ctx)).To(Succeed())
+		Expect(folder.Summary(search.Tally(), 0)).To(And(HavePrefix("Explored 3 cases"), HaveSuffix("Skipped 2: too slow\n")))
+	})
+
+	DescribeTable("names a base that fails only its own expectations", func(ctx context.Context, cases int) {
+		options.Strategy, options.MaxCases = All, cases
+		judgeBy(under())
+		options.RunWritten = func(_ context.Context, s *scenario.Scenario) (reports.Result, error) {
+			Expect(s).To(BeIdenticalTo(options.Bases[0]))
+			return reports.Result{Name: s.Name, Verdict: reports.Fail}, nil
+		}
+		search := New(options)
+		Expect(search.Run(ctx)).To(Succeed())
+		Expect(search.Tally().FailedBases).To(ConsistOf(HaveField("Name", "test/base")))
+	}, Entry("between cases", 5), Entry("after the last case", 1))
+
+	It("neither replaces nor removes a finding that the user has edited meanwhile", func() {
+		finding := Finding{Number: 1, Scenario: options.Bases[0], Breach: reports.Failure{Check: "no-leaks", Expected: "Nothing is left."}}
+		for _, next := range []func(Finding) error{folder.Keep, folder.Drop} {
+			Expect(folder.Keep(finding)).To(Succeed())
+			file := folder.Findings()[0]
+			Expect(os.WriteFile(file, []byte("mine"), 0o600)).To(Succeed())
+			Expect(next(finding)).To(Succeed())
+			Expect(os.ReadFile(file)).To(BeEquivalentTo("mine"))
+		}
 	})
 
 	It("keeps a finding that an interruption leaves unshrunk", func(ctx context.Context) {

@@ -34,6 +34,8 @@ type Finding struct {
 // cause groups the cases that break one invariant in the same words, under the same adversities or more.
 type cause struct {
 	symptoms, adversities []string
+	// known says that a known failure has it.
+	known bool
 }
 
 func (c *cause) explains(symptom string, adversities []string) bool {
@@ -64,21 +66,18 @@ func breachesIn(result reports.Result) []reports.Failure {
 // follow looks into the first breach in a case's result, if its cause is new. Later ones may only be its effects.
 func (s *Search) follow(ctx context.Context, t *trial, result reports.Result) error {
 	breaches := breachesIn(result)
-	if len(breaches) == 0 || (t.foreign && !t.known) {
+	if len(breaches) == 0 || t.foreign {
 		return nil
 	}
 	// While this is shrunk it needs no adversity, and so stands for every case with its symptom.
 	claim := &cause{symptoms: []string{symptomOf(breaches[0])}}
 	s.mu.Lock()
 	isNew := s.causeOf(claim.symptoms[0], adversities(t.scenario)) == nil
-	if t.known {
-		claim.adversities = adversities(t.scenario)
-	}
-	if isNew || t.known {
+	if isNew {
 		s.causes = append(s.causes, claim)
 	}
 	s.mu.Unlock()
-	if !isNew || t.known {
+	if !isNew {
 		return nil
 	}
 	return s.investigate(ctx, claim, Finding{Scenario: t.scenario, Breach: breaches[0], Result: result, Found: time.Since(s.began)})

@@ -1,6 +1,8 @@
 package explore
 
 import (
+	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -14,11 +16,14 @@ import (
 	"time"
 
 	"github.com/machinesim/machinesim/harness/internal/scenario"
+	"github.com/machinesim/machinesim/internal/reportdir"
 	"github.com/machinesim/machinesim/reports"
 )
 
-// Folder writes findings as scenario files, and tells the user of them. It overwrites no file of an earlier
-// search. It is safe for concurrent use.
+const firstLine = "# Found by machinesim explore. The invariants judge it, so its last step expects nothing.\n"
+
+// Folder writes findings as scenario files, and tells the user of them. It replaces or removes only a file that
+// it wrote itself, and that nobody has edited since. It is safe for concurrent use.
 type Folder struct {
 	Dir   string
 	Print func(lines string)
@@ -31,8 +36,34 @@ type Folder struct {
 
 type keptFinding struct {
 	file  string
+	text  []byte
 	steps int
 	found time.Duration
+}
+
+func (k keptFinding) untouched() bool {
+	if info, err := os.Lstat(k.file); err != nil || !info.Mode().IsRegular() {
+		return false
+	}
+	text, err := os.ReadFile(k.file)
+	return err == nil && bytes.Equal(text, k.text)
+}
+
+// Check makes the folder, and finds out before a long search that its findings would be lost.
+func (f *Folder) Check() error {
+	if err := os.MkdirAll(f.Dir, 0o777); err != nil {
+		return err
+	}
+	probe, err := os.CreateTemp(f.Dir, ".machinesim-")
+	if err != nil {
+		return err
+	}
+	return errors.Join(probe.Close(), os.Remove(probe.Name()))
+}
+
+// Holds says whether a scenario is a finding that an earlier search left here.
+func (f *Folder) Holds(s *scenario.Scenario) bool {
+	return bytes.HasPrefix(s.Text, []byte(firstLine)) && reportdir.SameFile(filepath.Dir(s.File), f.Dir)
 }
 
 // reserve creates an empty file with the first free number.
@@ -53,7 +84,8 @@ func (f *Folder) reserve(stem, extension string) (string, error) {
 func (f *Folder) Keep(finding Finding) (err error) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	kept, known := f.kept[finding.Number]
+	kept := f.kept[finding.Number]
+	known := kept.untouched()
 	if !known {
 		if kept.file, err = f.reserve(finding.Breach.Check, ".yaml"); err != nil {
 			return err
@@ -72,7 +104,7 @@ func (f *Folder) Keep(finding Finding) (err error) {
 	if f.kept == nil {
 		f.kept = map[int]keptFinding{}
 	}
-	f.kept[finding.Number] = keptFinding{kept.file, CountSteps(&named), finding.Found}
+	f.kept[finding.Number] = keptFinding{kept.file, text, CountSteps(&named), finding.Found}
 	if finding.Shrunk {
 		f.Print(asWritten(finding, &named, kept.file, text, f.Replay(kept.file)).Text())
 	}
@@ -95,7 +127,7 @@ func (f *Folder) write(file string, s *scenario.Scenario, why string) ([]byte, e
 	if err != nil {
 		return nil, err
 	}
-	header := "# Found by machinesim explore. The invariants judge it, so its last step expects nothing.\n# " + reports.Printable(why) + "\n"
+	header := firstLine + "# " + reports.Printable(why) + "\n"
 	if replay := f.Replay(file); replay != "" {
 		header += "# " + reports.Printable(replay) + "\n"
 	}
@@ -118,9 +150,12 @@ func (f *Folder) write(file string, s *scenario.Scenario, why string) ([]byte, e
 func (f *Folder) Drop(finding Finding) error {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	file := f.kept[finding.Number].file
+	kept := f.kept[finding.Number]
 	delete(f.kept, finding.Number)
-	return os.Remove(file)
+	if !kept.untouched() {
+		return nil
+	}
+	return os.Remove(kept.file)
 }
 
 // KeepBroken writes a case that the harness failed to run. Its extension keeps `run DIR` from taking it for a finding.
@@ -164,6 +199,27 @@ func (f *Folder) Summary(tally Tally, took time.Duration) string {
 	}
 	if tally.Broken > 0 {
 		text += fmt.Sprintf("Cases that the harness failed to run: %d\n", tally.Broken)
+	}
+	for _, base := range tally.FailedBases {
+		text += "A base that fails undisturbed: " + base.Line() + "\n"
+	}
+	return text + skipsInWords(tally.Skipped)
+}
+
+// skipsInWords gives the commonest reasons, which may name a time or a machine and so be many.
+func skipsInWords(skipped map[string]int) (text string) {
+	const maxReasons = 10
+	reasons := slices.SortedFunc(maps.Keys(skipped), func(a, b string) int { return cmp.Or(skipped[b]-skipped[a], cmp.Compare(a, b)) })
+	others := 0
+	for i, reason := range reasons {
+		if i < maxReasons {
+			text += fmt.Sprintf("Skipped %d: %s\n", skipped[reason], reports.Printable(reason))
+		} else {
+			others += skipped[reason]
+		}
+	}
+	if others > 0 {
+		text += fmt.Sprintf("Skipped %d for other reasons\n", others)
 	}
 	return text
 }

@@ -12,28 +12,41 @@ const (
 	maxCorpus = 400
 	// A case with a longer record takes seconds, and so would all that is derived from it.
 	maxCorpusEntries = 1200
+	// A base as written finds no new breach, so the bases must not use up a short budget a second time.
+	casesBetweenChecks = 3
 )
 
 // trial is a case to run.
 type trial struct {
 	scenario *scenario.Scenario
-	// A base is a written scenario, undisturbed. Every shard runs it, to learn its sweep, but for all
-	// shards except one it is foreign. What a known base breaks is no news.
-	base, foreign, known bool
+	// written is set for a base, which is a written scenario, undisturbed. asWritten keeps its expectations too.
+	written   *scenario.Scenario
+	asWritten bool
+	// Every shard runs a base, to learn its sweep, but for all shards except one it is foreign. What a known base
+	// breaks is no news.
+	foreign, known bool
 }
 
+func (t *trial) isOwnBase() bool { return t.written != nil && !t.foreign }
+
+// counts says whether it is one of this search's cases.
+func (t *trial) counts() bool { return !t.foreign && !t.asWritten }
+
 // source deals cases: the bases first, and then in turn a sweep's next, a variation of a case that reached
-// new states, and a fresh one.
+// new states, and a fresh one. Between those, it deals each base once more as it was written.
 type source struct {
-	options Options
-	random  *rand.Rand
-	draw    drawer
-	bases   []*trial
-	sweeps  []*sweep
-	corpus  []*scenario.Scenario
-	states  map[uint64]struct{}
+	options   Options
+	random    *rand.Rand
+	draw      drawer
+	bases     []*trial
+	unchecked []*scenario.Scenario
+	sweeps    []*sweep
+	corpus    []*scenario.Scenario
+	states    map[uint64]struct{}
 	// knownPending holds back all else, which might find a known failure before it is known.
 	knownPending, dealt int
+	// checkAt is the value of dealt at which the next unchecked base is due.
+	checkAt int
 }
 
 func newSource(options Options) *source {
@@ -41,13 +54,17 @@ func newSource(options Options) *source {
 	s := &source{options: options, random: random, draw: drawer{random, options.Features}, states: map[uint64]struct{}{}}
 	for _, i := range random.Perm(len(options.Bases)) {
 		written := options.Bases[i]
-		next := &trial{scenario: written, base: true, foreign: !s.owns(uint64(i)), known: options.Known(written.Name)}
+		next := &trial{written: written, foreign: !s.owns(uint64(i)), known: options.Known.Lists(written.Name)}
 		if next.known {
 			s.knownPending++
 			s.bases = slices.Insert(s.bases, 0, next)
 		} else if options.Strategy != Random {
 			s.bases = append(s.bases, next)
 		}
+	}
+	for _, written := range options.KnownElsewhere {
+		s.knownPending++
+		s.bases = slices.Insert(s.bases, 0, &trial{written: written, foreign: true, known: true})
 	}
 	return s
 }
@@ -61,19 +78,35 @@ func (s *source) next() *trial {
 	for len(s.bases) > 0 && (s.knownPending == 0 || s.bases[0].known) {
 		next := s.bases[0]
 		s.bases = s.bases[1:]
-		if next.scenario = withoutExpectations(next.scenario); next.scenario != nil {
+		if next.scenario = withoutExpectations(next.written); next.scenario != nil {
 			return next
 		}
 		if next.known {
 			s.knownPending--
 		}
 	}
-	for s.knownPending == 0 && (s.options.Strategy != Sweep || len(s.sweeps) > 0) {
+	for s.knownPending == 0 {
+		more := s.options.Strategy != Sweep || len(s.sweeps) > 0
+		if len(s.unchecked) > 0 && (s.dealt >= s.checkAt || !more) {
+			return s.nextUnchecked()
+		}
+		if !more {
+			break
+		}
 		if drawn := s.deal(); drawn != nil {
 			return &trial{scenario: drawn}
 		}
 	}
 	return nil
+}
+
+func (s *source) nextUnchecked() *trial {
+	if len(s.unchecked) == 0 {
+		return nil
+	}
+	next := &trial{written: s.unchecked[0], asWritten: true}
+	s.unchecked, s.checkAt = s.unchecked[1:], s.dealt+casesBetweenChecks
+	return next
 }
 
 // deal returns nil for a draw that came to no valid scenario.
@@ -99,6 +132,9 @@ func (s *source) learn(t *trial, result reports.Result) {
 	if t.known {
 		s.knownPending--
 	}
+	if t.isOwnBase() && result.Verdict == reports.Pass {
+		s.unchecked = append(s.unchecked, t.written)
+	}
 	if result.Record == nil {
 		return
 	}
@@ -110,7 +146,7 @@ func (s *source) learn(t *trial, result reports.Result) {
 	if result.Verdict != reports.Pass || t.known {
 		return
 	}
-	if t.base {
+	if t.written != nil {
 		if planned := planSweep(t.scenario, result.Record, s.owns); !planned.over() {
 			s.random.Shuffle(len(planned.left), func(i, j int) { planned.left[i], planned.left[j] = planned.left[j], planned.left[i] })
 			s.sweeps = append(s.sweeps, planned)
