@@ -4,7 +4,9 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"os/signal"
 	"strings"
+	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -38,6 +40,8 @@ that lead a driver to it. Each request is logged to standard error. No Node join
 			if options.API, err = apis.Named(api); err != nil {
 				return badInput(err)
 			}
+			// Or Go would end the process at the first line of the log after its reader has gone.
+			signal.Ignore(syscall.SIGPIPE)
 			options.Log = cmd.ErrOrStderr()
 			served, err := standalone.Start(options)
 			if err != nil {

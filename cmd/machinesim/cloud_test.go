@@ -4,9 +4,11 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"time"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
@@ -37,6 +39,40 @@ var _ = Describe("cloud", func() {
 		Expect(session.Err).To(gbytes.Say(`POST /identity/v3/auth/tokens .* -> 201`))
 		Expect(filepath.Glob(filepath.Join(temporary, "*"))).To(BeEmpty())
 	})
+
+	It("leaves no files after it is killed", func() {
+		temporary := GinkgoT().TempDir()
+		cmd := machinesim("cloud", "--api", "gce")
+		cmd.Env = []string{"TMPDIR=" + temporary}
+		session := begin(cmd)
+		Eventually(session.Out, patience).Should(gbytes.Say("kind: Secret"))
+		Expect(os.ReadDir(temporary)).NotTo(BeEmpty())
+		session.Kill()
+		Eventually(os.ReadDir, time.Minute).WithArguments(temporary).Should(BeEmpty())
+	})
+
+	DescribeTable("answers, and ends when interrupted, though its log goes to a pipe that is", func(closed bool) {
+		unread, log, err := os.Pipe()
+		Expect(err).NotTo(HaveOccurred())
+		cmd := machinesim("cloud", "--api", "ec2", "-o", "json")
+		cmd.Stderr = log
+		out, err := cmd.StdoutPipe()
+		Expect(err).NotTo(HaveOccurred())
+		Expect(cmd.Start()).To(Succeed())
+		DeferCleanup(func() { _, _, _ = cmd.Process.Kill(), unread.Close(), log.Close() })
+		var served standalone.Cloud
+		Expect(json.NewDecoder(out).Decode(&served)).To(Succeed())
+		if closed {
+			Expect(unread.Close()).To(Succeed())
+		}
+		for range 1200 {
+			response, err := (&http.Client{Timeout: time.Minute}).Get(served.URL + "/" + strings.Repeat("x", 1000))
+			Expect(err).NotTo(HaveOccurred())
+			Expect(response.Body.Close()).To(Succeed())
+		}
+		Expect(cmd.Process.Signal(os.Interrupt)).To(Succeed())
+		Expect(cmd.Wait()).To(Succeed())
+	}, Entry("full", false), Entry("closed", true))
 
 	It("prints a command that hides the host's variables", func() {
 		session := begin(machinesim("cloud", "--api", "ec2"))

@@ -76,6 +76,9 @@ func (call *Call) Admit(request Request) *Refusal {
 	request.Zone = cmp.Or(request.Zone, call.site.Zone)
 	refusal := call.judge(request)
 	c := call.cloud
+	if c.config.Forgetful {
+		return refusal
+	}
 	entry := LogEntry{c.Now(), call.site.Op, request, refusal}
 	c.change(func() {
 		if len(c.log) == logLimit {

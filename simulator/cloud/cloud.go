@@ -24,6 +24,8 @@ type Config struct {
 	Observe func(Event)
 	// NodeNames lists the Nodes that exist, for node-name-reuse.
 	NodeNames func() []string
+	// Forgetful keeps no Log and no user data, which only checks read.
+	Forgetful bool
 }
 
 // Cloud is one simulated cloud account. Its methods are safe for concurrent use.

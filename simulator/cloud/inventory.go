@@ -94,6 +94,20 @@ func (c *Cloud) Inventory() Inventory {
 	return all
 }
 
+// ForgetGone deletes the entries of a map by id whose VM, NIC or disk no longer exists.
+func ForgetGone[V any](c *Cloud, byID map[string]V) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	exists := make(map[string]bool, len(c.vms)+len(c.parts))
+	for _, vm := range c.vms {
+		exists[vm.ID] = true
+	}
+	for _, part := range c.parts {
+		exists[part.ID] = true
+	}
+	maps.DeleteFunc(byID, func(id string, _ V) bool { return !exists[id] })
+}
+
 // VMsWhere is a part of the Inventory's VMs, without the cost of copying the rest. The test must not keep or
 // change a VM's tags, or call the cloud.
 func (c *Cloud) VMsWhere(test func(VM) bool) []VM {

@@ -54,6 +54,9 @@ func (c *Cloud) addUnasked(cluster, machine, zone string) VM {
 
 func (c *Cloud) createVM(spec VMSpec, vm VM, byDriver bool) VM {
 	vm.Machine, vm.Zone, vm.Tags, vm.UserData = spec.Machine, spec.Zone, maps.Clone(spec.Tags), spec.UserData
+	if c.config.Forgetful {
+		vm.UserData = ""
+	}
 	vm.State, vm.Created = Running, c.Now()
 	record := &vmRecord{VM: vm, stillborn: spec.Stillborn}
 	if spec.Stillborn {

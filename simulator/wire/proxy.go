@@ -13,9 +13,10 @@ import (
 func (s *Server) serveProxy(w http.ResponseWriter, r *http.Request, session *Session) {
 	host := r.URL.Hostname()
 	if r.Method != http.MethodConnect || !slices.Contains(s.Describe().Hosts, host) {
-		gap := "the host " + r.URL.Host
-		session.record(Exchange{
-			Time: session.cloud.Now(), Method: r.Method, URL: r.URL.Host, Action: "proxy",
+		named := clip(r.URL.Host)
+		gap := "the host " + named
+		session.note(Exchange{
+			Time: session.cloud.Now(), Method: clip(r.Method), URL: named, Action: "proxy",
 			Status: http.StatusForbidden, Gap: gap,
 		})
 		http.Error(w, "machinesim forwards nothing, and does not model "+gap, http.StatusForbidden)

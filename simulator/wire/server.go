@@ -27,10 +27,10 @@ type Server struct {
 
 // Start listens on a free loopback port. Call it outside any synctest bubble: a goroutine that waits on a
 // socket stops the bubble's clock.
-func Start(api API) (*Server, error) { return StartOnPort(api, 0) }
+func Start(api API) (*Server, error) { return StartAt(api, 0, "") }
 
-// StartOnPort is Start with a port of the caller's choosing.
-func StartOnPort(api API, port int) (*Server, error) {
+// StartAt is Start on a port of the caller's choosing, with the server's files below the folder parent.
+func StartAt(api API, port int, parent string) (*Server, error) {
 	ca, err := processAuthority()
 	if err != nil {
 		return nil, fmt.Errorf("cannot make a certificate authority: %w", err)
@@ -39,7 +39,7 @@ func StartOnPort(api API, port int) (*Server, error) {
 	if err != nil {
 		return nil, err
 	}
-	dir, err := os.MkdirTemp("", "machinesim-wire-")
+	dir, err := os.MkdirTemp(parent, "machinesim-wire-")
 	if err != nil {
 		return nil, errors.Join(err, listener.Close())
 	}

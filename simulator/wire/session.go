@@ -38,6 +38,8 @@ type Options struct {
 	Intercept func(ctx context.Context, request Exchange) Interference
 	// Observe sees each exchange just before its reply is sent.
 	Observe func(Exchange)
+	// Forgetful keeps no Exchanges or Gaps, for a server that runs without end.
+	Forgetful bool
 }
 
 // Session is a server's time with one cloud.
@@ -84,7 +86,7 @@ func (s *Session) serve(w http.ResponseWriter, r *http.Request) {
 	}
 	redact := redactor(secrets)
 	exchange := Exchange{
-		Time: s.cloud.Now(), Method: r.Method, URL: redact(r.URL.RequestURI()), Action: operation.Action,
+		Time: s.cloud.Now(), Method: clip(r.Method), URL: redact(r.URL.RequestURI()), Action: operation.Action,
 		Verb: operation.Verb, Resource: operation.Resource, Op: call.op, Machine: cmp.Or(call.machine, operation.Machine),
 		KeyID: operation.KeyID, RequestBody: redact(string(body)),
 	}
@@ -93,18 +95,18 @@ func (s *Session) serve(w http.ResponseWriter, r *http.Request) {
 		interference = s.options.Intercept(r.Context(), exchange)
 	}
 	if interference == Hang {
-		s.record(exchange)
+		s.note(exchange)
 		<-r.Context().Done()
 		panic(http.ErrAbortHandler)
 	}
 	reply := s.answer(call.Call, operation, interference)
 	exchange.Gap = redact(reply.gap)
 	if interference == LoseReply {
-		s.record(exchange)
+		s.note(exchange)
 		panic(http.ErrAbortHandler)
 	}
 	exchange.Status, exchange.ReplyBody = reply.Status, redact(string(reply.Body))
-	s.record(exchange)
+	s.note(exchange)
 	maps.Copy(w.Header(), reply.Header)
 	// An SDK that compares the date with its own clock would see years of skew on a virtual one.
 	w.Header()["Date"] = nil
@@ -128,7 +130,24 @@ func (s *Session) route(r *http.Request, body []byte) (operation Operation) {
 	})
 	operation = s.handler.Route(r, body)
 	operation.Action = cmp.Or(operation.Action, r.Method+" "+r.URL.Path)
+	for _, kept := range []*string{&operation.Action, &operation.Machine, &operation.Zone, &operation.RetryKey} {
+		*kept = clip(*kept)
+	}
 	return operation
+}
+
+// clip makes a name fit to keep. As a part of a request's text, it would keep all of that in memory.
+func clip(name string) string {
+	const longest = 1024
+	return strings.Clone(name[:min(len(name), longest)])
+}
+
+func (s *Session) note(exchange Exchange) {
+	if !s.options.Forgetful {
+		s.record(exchange)
+	} else if s.options.Observe != nil {
+		s.options.Observe(exchange)
+	}
 }
 
 func (s *Session) answer(call *cloud.Call, operation Operation, interference Interference) (reply Reply) {

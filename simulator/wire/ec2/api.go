@@ -91,5 +91,5 @@ func (API) HostCredentials(_ wire.Site, credentials cloud.Credentials) ([]string
 
 // NewHandler implements wire.API.
 func (API) NewHandler(backend wire.Backend) wire.Handler {
-	return &handler{Backend: backend, launches: map[string]launch{}, nics: map[string]*nicSettings{}}
+	return &handler{Backend: backend, launches: map[string]*launch{}, nics: map[string]*nicSettings{}}
 }

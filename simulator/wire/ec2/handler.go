@@ -9,15 +9,17 @@ import (
 	"github.com/machinesim/machinesim/simulator/cloud"
 	"github.com/machinesim/machinesim/simulator/fault"
 	"github.com/machinesim/machinesim/simulator/wire"
+	"github.com/machinesim/machinesim/simulator/wire/internal/recent"
 )
 
 // handler remembers what EC2 knows and the simulated cloud does not.
 type handler struct {
 	wire.Backend
-	// launches holds each RunInstances by its ClientToken.
-	launches   map[string]launch
-	nics       map[string]*nicSettings
-	terminated []tombstone
+	// launches holds each RunInstances by its ClientToken, and pastLaunches those whose instance is terminated.
+	launches     map[string]*launch
+	pastLaunches recent.Map[*launch]
+	nics         map[string]*nicSettings
+	terminated   recent.Map[tombstone]
 }
 
 type action struct {

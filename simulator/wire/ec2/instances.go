@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"net/http"
+	"reflect"
 	"slices"
 	"strings"
 	"time"
@@ -116,13 +117,14 @@ func (i instance) attributes() attributes {
 // instances lists these VMs and the recently terminated ones, by id.
 func (h *handler) instances(vms []cloud.VM) []instance {
 	all, now := h.Cloud.Inventory(), h.Cloud.Now()
-	h.terminated = slices.DeleteFunc(h.terminated, func(t tombstone) bool { return !now.Before(t.until) })
 	var shown []instance
 	for _, vm := range vms {
 		shown = append(shown, h.instanceOf(vm, all))
 	}
-	for _, t := range h.terminated {
-		shown = append(shown, t.instance)
+	for t := range h.terminated.Values() {
+		if now.Before(t.until) {
+			shown = append(shown, t.instance)
+		}
 	}
 	slices.SortFunc(shown, func(a, b instance) int { return cmp.Compare(a.ID, b.ID) })
 	return shown
@@ -190,12 +192,32 @@ func (h *handler) terminateInstances(call *cloud.Call, request cloud.Request, q 
 		current := terminated
 		if vm, exists := h.Cloud.VM(i.ID); exists {
 			call.DeleteVM(i.ID)
-			h.terminated = append(h.terminated, tombstone{remainsOf(vm), h.Cloud.Now().Add(afterlife)})
+			h.bury(remainsOf(vm))
 			current = shuttingDown
 		}
 		result.Changes = append(result.Changes, change{i.ID, current, i.State})
 	}
 	return success(request, result)
+}
+
+// bury moves what is known of a terminated instance to where it is forgotten in time.
+func (h *handler) bury(remains instance) {
+	h.terminated.Add(remains.ID, tombstone{remains, h.Cloud.Now().Add(afterlife)}, remains.bytes())
+	for token, l := range h.launches {
+		if l.remains.ID == remains.ID {
+			delete(h.launches, token)
+			h.pastLaunches.Add(token, l, l.remains.bytes())
+		}
+	}
+	cloud.ForgetGone(h.Cloud, h.nics)
+}
+
+func (i instance) bytes() int {
+	bytes := len(i.Zone)
+	for _, t := range i.Tags {
+		bytes += int(reflect.TypeFor[tag]().Size()) + len(t.Key) + len(t.Value)
+	}
+	return bytes
 }
 
 func (h *handler) createTags(call *cloud.Call, request cloud.Request, q query) wire.Reply {

@@ -147,6 +147,7 @@ func (h *handler) deleteNIC(call *cloud.Call, request cloud.Request, q query) wi
 		return nicInUse(nic.ID)
 	default:
 		call.DeletePart(nic.ID)
+		delete(h.nics, nic.ID)
 		return done(request)
 	}
 }

@@ -3,6 +3,7 @@ package ec2
 import (
 	"cmp"
 	"encoding/base64"
+	"fmt"
 	"maps"
 	"net/http"
 	"slices"
@@ -15,8 +16,9 @@ import (
 const rootDevice = "/dev/xvda"
 
 type launch struct {
-	parameters query
-	vm         cloud.VM
+	// parameters is their digest.
+	parameters string
+	remains    instance
 }
 
 func (h *handler) launchZone(q query) string {
@@ -26,12 +28,12 @@ func (h *handler) launchZone(q query) string {
 }
 
 func (h *handler) runInstances(call *cloud.Call, request cloud.Request, q query) wire.Reply {
-	if earlier, ok := h.launches[q["ClientToken"]]; ok {
-		if !sameLaunch(earlier.parameters, q) {
+	if earlier := cmp.Or(h.launches[q["ClientToken"]], h.pastLaunches.Get(q["ClientToken"])); earlier != nil {
+		if earlier.parameters != launchDigest(q) {
 			return failure(http.StatusBadRequest, "IdempotentParameterMismatch",
 				"Arguments on this idempotent request are inconsistent with arguments used in previous request(s).")
 		}
-		return success(request, h.relaunch(earlier.vm))
+		return success(request, h.relaunch(earlier.remains))
 	}
 	if q["MinCount"] != "1" || q["MaxCount"] != "1" || q["ImageId"] == "" {
 		return wire.NotModelled("RunInstances of other than one instance from an image")
@@ -71,7 +73,7 @@ func (h *handler) runInstances(call *cloud.Call, request cloud.Request, q query)
 		}
 	}
 	if token := q["ClientToken"]; token != "" {
-		h.launches[token] = launch{q, vm}
+		h.launches[token] = &launch{launchDigest(q), remainsOf(vm)}
 	}
 	launched := h.instanceOf(vm, h.Cloud.Inventory())
 	launched.State = pending
@@ -92,20 +94,17 @@ func disks(q query) []cloud.Part {
 	return parts
 }
 
-// sameLaunch lets tags come in any order, since drivers keep them in maps.
-func sameLaunch(a, b query) bool {
-	untagged := func(q query) query {
-		rest := maps.Clone(q)
-		maps.DeleteFunc(rest, func(name, _ string) bool { return strings.HasPrefix(name, "TagSpecification.") })
-		return rest
-	}
-	return maps.Equal(untagged(a), untagged(b)) && maps.Equal(a.tagsFor("instance"), b.tagsFor("instance"))
+// launchDigest lets tags come in any order, since drivers keep them in maps.
+func launchDigest(q query) string {
+	untagged := maps.Clone(q)
+	maps.DeleteFunc(untagged, func(name, _ string) bool { return strings.HasPrefix(name, "TagSpecification.") })
+	return digest(fmt.Sprintf("%q %q", untagged, q.tagsFor("instance"))) // Maps print in the order of their keys.
 }
 
 // relaunch answers a repeated token with the first instance as it is now, even if that is terminated.
-func (h *handler) relaunch(first cloud.VM) reservation {
+func (h *handler) relaunch(first instance) reservation {
 	if vm, exists := h.Cloud.VM(first.ID); exists {
 		return reserve(h.instanceOf(vm, h.Cloud.Inventory()))
 	}
-	return reserve(remainsOf(first))
+	return reserve(first)
 }

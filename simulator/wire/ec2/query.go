@@ -15,7 +15,8 @@ func parseQuery(inURL, body string) (query, error) {
 	values, err := url.ParseQuery(inURL + "&" + body)
 	parsed := query{}
 	for name := range values {
-		parsed[name] = values.Get(name)
+		// A value that is kept must not keep the whole body.
+		parsed[strings.Clone(name)] = strings.Clone(values.Get(name))
 	}
 	return parsed, err
 }

@@ -81,5 +81,5 @@ func (API) HostCredentials(site wire.Site, credentials cloud.Credentials) ([]str
 
 // NewHandler implements wire.API.
 func (API) NewHandler(backend wire.Backend) wire.Handler {
-	return &handler{Backend: backend, operations: map[string]*operation{}, requests: map[string]*operation{}, labels: map[string]map[string]string{}}
+	return &handler{Backend: backend, labels: map[string]map[string]string{}}
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/machinesim/machinesim/simulator/cloud"
 	"github.com/machinesim/machinesim/simulator/fault"
 	"github.com/machinesim/machinesim/simulator/wire"
+	"github.com/machinesim/machinesim/simulator/wire/internal/recent"
 	"github.com/machinesim/machinesim/simulator/wire/internal/route"
 )
 
@@ -20,7 +21,8 @@ const zonePath = "/compute/v1/projects/" + project + "/zones/"
 type handler struct {
 	wire.Backend
 	// operations holds them by name, and requests by the requestId that started them.
-	operations, requests map[string]*operation
+	operations, requests recent.Map[*operation]
+	started              int
 	// labels holds those of each VM, by its id.
 	labels map[string]map[string]string
 }
@@ -71,12 +73,13 @@ func (h *handler) Route(r *http.Request, body []byte) wire.Operation {
 		if !ok {
 			continue
 		}
-		parsed.name = cmp.Or(names[1:]...)
+		// Names are kept, and must not keep the whole URL.
+		parsed.name = strings.Clone(cmp.Or(names[1:]...))
 		parsed.Request = cloud.Request{
-			Action: m.action, Verb: m.verb, Resource: m.resource, Zone: names[0], Machine: cmp.Or(parsed.name, parsed.body.Name),
+			Action: m.action, Verb: m.verb, Resource: m.resource, Zone: strings.Clone(names[0]), Machine: cmp.Or(parsed.name, parsed.body.Name),
 			KeyID: h.holder(strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer ")).KeyID,
 		}
-		if polled := h.operations[parsed.name]; polled != nil {
+		if polled := h.operations.Get(parsed.name); polled != nil {
 			parsed.Machine, m.op = polled.machine, polled.op
 		}
 		routed.Request, routed.Op, routed.RetryKey = parsed.Request, m.op, parsed.query.Get("requestId")
@@ -84,7 +87,7 @@ func (h *handler) Route(r *http.Request, body []byte) wire.Operation {
 			if malformed != nil {
 				return failure(http.StatusBadRequest, "parseError", "Invalid JSON payload received.")
 			}
-			if earlier := h.requests[routed.RetryKey]; earlier != nil {
+			if earlier := h.requests.Get(routed.RetryKey); earlier != nil {
 				return h.show(earlier)
 			}
 			parsed.call = call

@@ -3,6 +3,7 @@ package gce
 import (
 	"fmt"
 	"net/http"
+	"strings"
 	"time"
 
 	"github.com/machinesim/machinesim/simulator/cloud"
@@ -28,8 +29,9 @@ type operation struct {
 
 // start answers a write with an operation, which ends in the refusal if there is one.
 func (h *handler) start(r request, refusal *cloud.Refusal) wire.Reply {
+	h.started++
 	o := &operation{
-		name: fmt.Sprintf("operation-%013d", len(h.operations)+1), machine: r.Machine, zone: r.Zone, op: fault.Create,
+		name: fmt.Sprintf("operation-%013d", h.started), machine: r.Machine, zone: r.Zone, op: fault.Create,
 		target: selfLink(r.Zone, "instances", r.Machine), started: h.Cloud.Now(), refusal: refusal,
 	}
 	if r.Verb == cloud.Delete {
@@ -38,15 +40,16 @@ func (h *handler) start(r request, refusal *cloud.Refusal) wire.Reply {
 	if r.Resource == cloud.ResourceDisk {
 		o.target = selfLink(r.Zone, "disks", r.Machine)
 	}
-	h.operations[o.name] = o
+	bytes := len(o.machine) + len(o.zone) + len(o.target)
+	h.operations.Add(o.name, o, bytes)
 	if id := r.query.Get("requestId"); id != "" {
-		h.requests[id] = o
+		h.requests.Add(strings.Clone(id), o, bytes)
 	}
 	return h.show(o)
 }
 
 func (h *handler) getOperation(r request) wire.Reply {
-	o := h.operations[r.name]
+	o := h.operations.Get(r.name)
 	if o == nil || o.zone != r.Zone {
 		return r.notFound("operations")
 	}
@@ -55,7 +58,7 @@ func (h *handler) getOperation(r request) wire.Reply {
 }
 
 func (h *handler) waitForOperation(r request) wire.Reply {
-	if o := h.operations[r.name]; o != nil {
+	if o := h.operations.Get(r.name); o != nil {
 		o.polls++
 	}
 	return h.getOperation(r)

@@ -90,7 +90,7 @@ func (h *handler) endpoints() []endpoint {
 		{"GET " + networkPath + "/ports/*", "get_port", cloud.Read, nic, fault.Status, h.withPort(showPort)},
 		{"PUT " + networkPath + "/ports/*", "update_port", cloud.Update, nic, fault.Create, h.withPort(updatePort)},
 		{"PUT " + networkPath + "/ports/*/tags", "update_port_tags", cloud.Update, nic, fault.Create, h.withPort(tagPort)},
-		{"DELETE " + networkPath + "/ports/*", "delete_port", cloud.Delete, nic, fault.Delete, h.withPort(deletePort)},
+		{"DELETE " + networkPath + "/ports/*", "delete_port", cloud.Delete, nic, fault.Delete, h.withPort(h.deletePort)},
 
 		{"GET " + volumePath + "/volumes/detail", "volume:get_all", cloud.Read, disk, fault.Status, h.listVolumes},
 		{"POST " + volumePath + "/volumes", "volume:create", cloud.Create, disk, fault.Create, h.createVolume},

@@ -94,7 +94,8 @@ func tagPort(r request, p *port) wire.Reply {
 }
 
 // deletePort takes the port from a running server too, as Neutron does.
-func deletePort(r request, p *port) wire.Reply {
+func (h *handler) deletePort(r request, p *port) wire.Reply {
 	r.call.DeletePart(p.ID)
+	delete(h.ports, p.ID)
 	return wire.Reply{Status: http.StatusNoContent}
 }

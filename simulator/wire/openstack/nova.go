@@ -222,6 +222,8 @@ func (h *handler) deleteServer(r request) wire.Reply {
 		return noSuchServer(r)
 	}
 	delete(h.builds, r.id)
+	cloud.ForgetGone(h.Cloud, h.ports)
+	cloud.ForgetGone(h.Cloud, h.volumes)
 	return wire.Reply{Status: http.StatusNoContent}
 }
 

@@ -1,10 +1,11 @@
 // Package standalone serves a simulated cloud with no harness around it, for a driver that is run by hand.
-// It imports simulator/wire and what that does.
+// It imports internal/scratch, simulator/wire, and what those do.
 package standalone
 
 import (
 	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"strings"
@@ -17,6 +18,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"sigs.k8s.io/yaml"
 
+	"github.com/machinesim/machinesim/internal/scratch"
 	"github.com/machinesim/machinesim/simulator/cloud"
 	"github.com/machinesim/machinesim/simulator/wire"
 )
@@ -28,7 +30,7 @@ type Options struct {
 	Port int
 	// Zone is the class's, zone-a by default.
 	Zone string
-	// Log gets a line for each request.
+	// Log gets a line for each request, unless it falls 1,000 lines behind.
 	Log io.Writer
 }
 
@@ -41,26 +43,30 @@ type Cloud struct {
 	Class       *machinev1.MachineClass `json:"class"`
 	Secret      *corev1.Secret          `json:"secret"`
 
-	server *wire.Server
+	close func() error
 }
 
 // Start serves an empty cloud on the real clock, until Close.
 func Start(options Options) (*Cloud, error) {
-	server, err := wire.StartOnPort(options.API, options.Port)
+	dir, err := scratch.New("")
 	if err != nil {
 		return nil, err
 	}
-	var logging sync.Mutex
-	simulated := cloud.New(cloud.Config{})
-	server.Serve(simulated, wire.Options{Observe: func(exchange wire.Exchange) {
-		logging.Lock()
-		defer logging.Unlock()
-		_, _ = fmt.Fprintln(cmp.Or(options.Log, io.Discard), exchange)
-	}})
+	server, err := wire.StartAt(options.API, options.Port, dir.Path)
+	if err != nil {
+		return nil, errors.Join(err, dir.Remove())
+	}
+	log := startLog(cmp.Or(options.Log, io.Discard))
+	simulated := cloud.New(cloud.Config{Forgetful: true})
+	server.Serve(simulated, wire.Options{Forgetful: true, Observe: log.add})
 	meta := metav1.ObjectMeta{Namespace: metav1.NamespaceDefault, Name: "machinesim"}
 	provider, spec := server.Class(meta.Name, cmp.Or(options.Zone, "zone-a"))
 	return &Cloud{
-		API: server.Describe().Name, URL: server.URL(), Environment: server.Variables(), server: server,
+		API: server.Describe().Name, URL: server.URL(), Environment: server.Variables(),
+		close: sync.OnceValue(func() error {
+			defer log.flush()
+			return errors.Join(server.Close(), dir.Remove())
+		}),
 		Class: &machinev1.MachineClass{
 			TypeMeta:   metav1.TypeMeta{APIVersion: machinev1.SchemeGroupVersion.String(), Kind: "MachineClass"},
 			ObjectMeta: meta, Provider: provider, ProviderSpec: runtime.RawExtension{Raw: spec},
@@ -74,7 +80,7 @@ func Start(options Options) (*Cloud, error) {
 }
 
 // Close ends the cloud, and all that is in it.
-func (c *Cloud) Close() error { return c.server.Close() }
+func (c *Cloud) Close() error { return c.close() }
 
 // WriteJSON prints the exported fields.
 func (c *Cloud) WriteJSON(out io.Writer) error {
