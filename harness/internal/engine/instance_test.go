@@ -41,12 +41,21 @@ var _ = Describe("a restart", func() {
 		Expect(bytes).To(BeNumerically("<", 512<<10))
 	})
 
+	// Each instance caches these 1.8 MB of Secrets, and the run holds them several times over.
+	heavyWorld := `
+given:
+  machines: [{name: worker-1}]
+  objects:
+    - {apiVersion: v1, kind: Secret, metadata: {name: a}, stringData: &big {a: ` + strings.Repeat("x", 900_000) + `}}
+    - {apiVersion: v1, kind: Secret, metadata: {name: b}, stringData: *big}`
+
+	It("leaves nothing that holds on to the run", func() {
+		_, bytes := leftBy(heavyWorld + idleSteps(strings.Repeat("  - restart: controller\n", restarts)))
+		Expect(bytes).To(BeNumerically("<", 512<<10))
+	})
+
 	It("frees MCM's caches, though it dies in mid-call", func() {
-		// Each instance caches 1.8 MB of Secrets.
-		text := "\ngiven:\n  machines: [{name: worker-1}]\n  objects:\n"
-		text += "    - {apiVersion: v1, kind: Secret, metadata: {name: a}, stringData: &big {a: " + strings.Repeat("x", 900_000) + "}}\n"
-		text += "    - {apiVersion: v1, kind: Secret, metadata: {name: b}, stringData: *big}"
-		_, bytes := leftBy(text + idleSteps(strings.Repeat("  - when: {call: list, do: [{restart: controller}]}\n  - wait: 16m\n", restarts)))
+		_, bytes := leftBy(heavyWorld + idleSteps(strings.Repeat("  - when: {call: list, do: [{restart: controller}]}\n  - wait: 16m\n", restarts)))
 		Expect(bytes).To(BeNumerically("<", 2<<20))
 	})
 
