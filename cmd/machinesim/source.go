@@ -14,6 +14,7 @@ import (
 	"k8s.io/client-go/tools/clientcmd"
 
 	"github.com/machinesim/machinesim/harness/paste"
+	"github.com/machinesim/machinesim/internal/redact"
 	"github.com/machinesim/machinesim/reports"
 )
 
@@ -53,15 +54,17 @@ func readNamedKubeconfig(path string) (*rest.Config, error) {
 	if err == nil {
 		err = clientcmd.ResolveLocalPaths(file)
 	}
+	// A parser's error may quote the file.
+	var secrets redact.Secrets
 	if err != nil {
-		return nil, fmt.Errorf("kubeconfig %s: %w", path, err)
+		return nil, fmt.Errorf("kubeconfig %s: %w", path, secrets.Error(err))
 	}
 	config, err := clientcmd.NewNonInteractiveClientConfig(*file, "", &clientcmd.ConfigOverrides{}, nil).ClientConfig()
 	if clientcmd.IsEmptyConfig(err) {
 		err = errors.New("its current context names no cluster")
 	}
 	if err != nil {
-		return nil, fmt.Errorf("kubeconfig %s: %w", path, err)
+		return nil, fmt.Errorf("kubeconfig %s: %w", path, secrets.Error(err))
 	}
 	return config, nil
 }

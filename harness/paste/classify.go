@@ -8,7 +8,6 @@ import (
 
 	"github.com/machinesim/machinesim/harness/classify"
 	"github.com/machinesim/machinesim/harness/internal/snapshot"
-	"github.com/machinesim/machinesim/reports"
 )
 
 // Classification is the category of a paste's error.
@@ -43,12 +42,13 @@ func Classify(ctx context.Context, source Source, errorCode string) (Classificat
 	found := Classification{Result: classify.Classify(errorCode, "")}
 	seen := map[string]bool{"": true}
 	for _, failure := range failures {
-		result := classify.Classify(cmp.Or(failure.Operation.Code, errorCode), world.Redact(failure.Operation.Description))
+		code := cmp.Or(failure.Operation.Code, errorCode)
+		result := classify.Classify(code, failure.Operation.Description)
 		switch {
 		case len(seen) == 1:
-			found.Result = result
+			found.Result = world.Classify(code, failure.Operation.Description)
 		case !seen[result.Category]:
-			found.Notes = append(found.Notes, reports.Printable(fmt.Sprintf("also: %s: %s", failure.Origin, result.Category)))
+			found.Notes = append(found.Notes, world.Printable(fmt.Sprintf("also: %s: %s", failure.Origin, result.Category)))
 		}
 		seen[result.Category] = true
 	}

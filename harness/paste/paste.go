@@ -1,5 +1,5 @@
 // Package paste makes sense of what people paste into bug reports: objects, fragments, tables and logs. Import
-// turns it into a draft scenario, and Classify into an error category. It may import classify, reports, the
+// turns it into a draft scenario, and Classify into an error category. It may import classify, redact, the
 // snapshot reader and the scenario language.
 package paste
 
@@ -10,7 +10,6 @@ import (
 
 	"github.com/machinesim/machinesim/harness/internal/scenario"
 	"github.com/machinesim/machinesim/harness/internal/snapshot"
-	"github.com/machinesim/machinesim/reports"
 )
 
 // Source says what to read. Its fields are Paths (files, folders, and "-" for the reader Stdin), or else
@@ -49,7 +48,7 @@ func Import(ctx context.Context, source Source, machine string) (Draft, error) {
 	}
 
 	story := tell(chosen)
-	draft.Notes = append(draft.Notes, reports.Printable(fmt.Sprintf("chose: %s: %s", chosen.origin, story.seen)))
+	draft.Notes = append(draft.Notes, world.Printable(fmt.Sprintf("chose: %s: %s", chosen.origin, story.seen)))
 	if others > 0 {
 		draft.Notes = append(draft.Notes, fmt.Sprintf("skipped: %d more in trouble; name a machine to draft its scenario", others))
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/machinesim/machinesim/harness/classify"
 	"github.com/machinesim/machinesim/harness/internal/snapshot"
+	"github.com/machinesim/machinesim/internal/redact"
 )
 
 // renamer replaces whatever identifies a project in a message. The same name always gets the same stand-in.
@@ -23,6 +24,9 @@ var (
 	word      = regexp.MustCompile(`[A-Za-z0-9]([\w.@-]*[A-Za-z0-9])?`)
 	shootName = regexp.MustCompile(`shoot--?([a-z0-9]+(?:-[a-z0-9]+)*)--([a-z0-9]+)`)
 	ipv6      = regexp.MustCompile(`(?i)\b[0-9a-f]{1,4}(:[0-9a-f]{0,4}){2,7}`)
+
+	// The user in a URL, whose password is gone already.
+	urlUser = regexp.MustCompile(`://[^\s/:]*:` + redact.Mark + `@`)
 
 	// A name of several words, which only its quotes delimit.
 	displayName = regexp.MustCompile(`(?i)\b(?:tenant|directory|subscription|project|application|app|account|organization|domain|user) (?:name )?['"]([\w&.,-]+(?: [\w&.,-]+)+)['"]`)
@@ -112,6 +116,7 @@ func (r *renamer) standIn(sort, name string) string {
 }
 
 func (r *renamer) replace(message string) string {
+	message = urlUser.ReplaceAllString(message, "://"+redact.Mark+"@")
 	message = displayName.ReplaceAllStringFunc(message, func(found string) string {
 		name := displayName.FindStringSubmatch(found)[1]
 		// The stand-in stands for itself, or the replacement of words below would rename it again.

@@ -65,7 +65,7 @@ func (l *links) blockers(m *snapshot.Machine) []string {
 	}
 	budgetNamed := len(blockers) > 0
 	for _, hold := range m.Holds {
-		blockers = append(blockers, fmt.Sprintf("%s %s, whose owner is %s", hold.Kind, cmp.Or(hold.Purpose, "without a purpose"), cmp.Or(hold.Owner, "not named")))
+		blockers = append(blockers, fmt.Sprintf("%s %s, whose owner is %s", hold.Kind, cmp.Or(hold.Purpose, "without a purpose"), cmp.Or(l.Redact(hold.Owner), "not named")))
 	}
 	if suspended := snapshot.ConditionOf(m.Conditions, "InstanceDeletionSuspended"); suspended.Status == "True" && len(m.Holds) == 0 {
 		blockers = append(blockers, "suspension: "+l.Redact(suspended.Message))

@@ -149,7 +149,7 @@ func (l *links) checkWithoutNode(m *snapshot.Machine) finding {
 }
 
 func (l *links) classify(m *snapshot.Machine) classify.Result {
-	return classify.Classify(m.Operation.Code, l.Redact(m.Operation.Description))
+	return l.Classify(m.Operation.Code, m.Operation.Description)
 }
 
 // cause gives the reason of a failed operation as the end of a sentence.

@@ -1,6 +1,6 @@
 // Package validate checks that Machines are linked to their Nodes, in a dump or a live cluster, and says what
 // blocks a deletion. It knows Gardener's machine-controller-manager and Cluster API, old and new. It changes
-// nothing. It may import classify, reports and the snapshot reader.
+// nothing. It may import classify and the snapshot reader.
 package validate
 
 import (
@@ -8,7 +8,6 @@ import (
 	"errors"
 
 	"github.com/machinesim/machinesim/harness/internal/snapshot"
-	"github.com/machinesim/machinesim/reports"
 )
 
 // Source says what to read. Its fields are Paths (files, folders, and "-" for the reader Stdin), or else
@@ -86,9 +85,9 @@ func Check(ctx context.Context, source Source) (Report, error) {
 	for _, m := range world.Machines {
 		found := links.check(m)
 		report.Machines = append(report.Machines, Machine{
-			Name: reports.Printable(m.Name), Namespace: reports.Printable(m.Namespace),
+			Name: world.Printable(m.Name), Namespace: world.Printable(m.Namespace),
 			OK:    found.state == Linked || found.state == Joining || found.state == Deleting,
-			State: found.state, Node: reports.Printable(found.node), Problem: reports.Printable(found.problem),
+			State: found.state, Node: world.Printable(found.node), Problem: world.Printable(found.problem),
 		})
 	}
 	return report, nil

@@ -48,7 +48,7 @@ func (r *reader) Entry(place shape.Place, entry shape.Entry) {
 	text := shorten(entry.Text)
 	// One value of a Secret, as -o jsonpath and base64 -d print it.
 	if first, rest, _ := strings.Cut(text, "\n"); kindOfResource(place.Command.Resource) == "Secret" && !entry.Logged && !strings.Contains(first, " ") {
-		r.addSecretValue(first)
+		r.secrets.Add("", first)
 		text = rest
 	}
 	if entry.Logged {

@@ -55,6 +55,11 @@ func (r *reader) readLive(ctx context.Context, source Source, machine string) er
 	if source.Target != nil {
 		target = forReading(source.Target)
 	}
+	for _, config := range []*rest.Config{control, target} {
+		r.secrets.AddLabelled(config.Host)
+		r.secrets.Add("token", config.BearerToken)
+		r.secrets.Add("password", config.Password)
+	}
 	if err := r.listMachines(ctx, control, source.Namespace, machine); err != nil {
 		return fmt.Errorf("%w with the Machines: %w", ErrCluster, err)
 	}
@@ -64,7 +69,7 @@ func (r *reader) readLive(ctx context.Context, source Source, machine string) er
 	// Who may not list pods still gets the linkage checked.
 	if err := r.listPods(ctx, target); err != nil {
 		r.PodsUnread = true
-		r.Skipped(shape.Place{}, "pods and budgets: "+err.Error())
+		r.Skipped(shape.Place{}, "pods and budgets: "+r.secrets.Remove(err.Error()))
 	}
 	return ctx.Err()
 }

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/machinesim/machinesim/harness/internal/snapshot/shape"
-	"github.com/machinesim/machinesim/reports"
+	"github.com/machinesim/machinesim/internal/redact"
 )
 
 const (
@@ -23,11 +23,12 @@ type reader struct {
 	file string
 
 	// positions finds an object that was seen before in its list.
-	positions    map[objectKey]int
-	seenErrors   map[string]bool
-	secretValues []string
-	structured   bool
-	text         string
+	positions  map[objectKey]int
+	seenErrors map[string]bool
+	structured bool
+	text       string
+	// labelledBytes is how much addLabelled has read.
+	labelledBytes int
 
 	tallies     []tally
 	remarks     []string
@@ -44,11 +45,12 @@ type tally struct {
 }
 
 func newReader() *reader {
-	return &reader{positions: map[objectKey]int{}, seenErrors: map[string]bool{}}
+	return &reader{Snapshot: Snapshot{secrets: &redact.Secrets{}}, positions: map[objectKey]int{}, seenErrors: map[string]bool{}}
 }
 
 func (r *reader) scan(text string, command shape.Command) {
 	shape.Scan(text, command, r)
+	r.addLabelled(text)
 	if len(r.text)+len(text) <= maxBareText {
 		r.text += text
 	}
@@ -142,7 +144,6 @@ func (r *reader) finish(namespace string) *Snapshot {
 		m.Age = cmp.Or(r.Age(m.Created), m.Age)
 	}
 	r.indexBudgets()
-	r.secrets = r.secretRemover()
 	if !r.structured {
 		r.Bare = strings.TrimSpace(r.text)
 	}
@@ -160,7 +161,7 @@ func (r *reader) finish(namespace string) *Snapshot {
 		r.Notes = append(r.Notes, fmt.Sprintf("skipped: %d more remarks like these", r.moreRemarks))
 	}
 	for i, note := range r.Notes {
-		r.Notes[i] = reports.Printable(note)
+		r.Notes[i] = r.Printable(note)
 	}
 	return &r.Snapshot
 }

@@ -1,48 +1,42 @@
 package snapshot
 
 import (
-	"encoding/base64"
-	"encoding/json"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
 
+	"github.com/machinesim/machinesim/harness/classify"
 	"github.com/machinesim/machinesim/harness/internal/snapshot/shape"
+	"github.com/machinesim/machinesim/internal/redact"
+	"github.com/machinesim/machinesim/reports"
 )
 
-// Shorter values, such as "1" or "eu", are all over any message.
-const minSecretLength = 4
-
-const mark = "REDACTED"
-
-var (
-	// A field of a credentials file, in JSON, YAML or an INI file.
-	secretField = regexp.MustCompile(`[:=]\s*["']?([^\s"',]{8,})`)
-	credentials = regexp.MustCompile(`(?s)-----BEGIN .*?(-----END [A-Z ]*-----|$)|\beyJ[\w-]{8,}(\.[\w-]*){0,2}|\b(AKIA|ASIA|LTAI|AIza|gAAAA|ya29\.)[\w.-]{12,}|\b[a-z0-9]{6}\.[a-z0-9]{16}\b`)
-	assignment  = regexp.MustCompile(`(?i)((?:password|passwd|secret|token|signature|sig|credential|(?:access|api|private|secret)[_-]?key(?:[_-]?id)?|user_?data)\\?["']?(?:=|:\s*\\?["']|:\S)\s*\\?["']?|(?:password|secret|key|token):\s+|\b(?:authorization\W{1,4})?(?:bearer|basic)\s+|\bx-[\w-]+-(?:token|key):\s+)([^\s"'\\&,;@\]]{4,})`)
-	urlPassword = regexp.MustCompile(`://[^\s/:@]+:[^\s/]+@`)
-	certainLead = regexp.MustCompile(`(?i)^(password|authorization|x-)`)
-	longToken   = regexp.MustCompile(`[A-Za-z0-9+/_]{40,}=*`)
-)
+// maxLabelledText is twice what a report on GitHub may hold. A dump has its credentials in Secrets.
+const maxLabelledText = 128 << 10
 
 // addSecret keeps a Secret's values for one purpose: to find them in messages.
 func (r *reader) addSecret(body shape.Value) {
 	// The values stand at the top if only the data was printed, or if the indentation was lost.
 	for key, value := range body.Pairs() {
 		if !slices.Contains([]string{"apiVersion", "kind", "type", "name", "namespace", "immutable"}, key) {
-			r.addSecretValue(value)
+			r.secrets.Add(key, value)
+			r.secrets.AddEncoded(key, value)
 		}
 	}
-	for _, field := range []string{"data", "stringData"} {
-		for _, value := range body.Pairs(field) {
-			r.addSecretValue(value)
-		}
+	for key, value := range body.Pairs("data") {
+		r.secrets.AddEncoded(key, value)
 	}
-	var applied any
-	if json.Unmarshal([]byte(body.Text("metadata", "annotations", "kubectl.kubernetes.io/last-applied-configuration")), &applied) == nil {
-		r.addSecret(shape.ValueOf(applied))
+	for key, value := range body.Pairs("stringData") {
+		r.secrets.Add(key, value)
 	}
+	r.secrets.AddSecret([]byte(body.Text("metadata", "annotations", redact.LastApplied)))
+}
+
+// addLabelled keeps the credentials that stand outside any Secret, as in a command or a configuration file.
+func (r *reader) addLabelled(text string) {
+	text = text[:min(len(text), maxLabelledText-r.labelledBytes)]
+	r.labelledBytes += len(text)
+	r.secrets.AddLabelled(text)
 }
 
 // mayBeSecretData tells a Secret's bare data from an error that was pasted below the same command.
@@ -52,55 +46,25 @@ func mayBeSecretData(body shape.Value) bool {
 	return body.IsMap() && !complains
 }
 
-func (r *reader) addSecretValue(value string) {
-	values := []string{value}
-	if decoded, err := base64.StdEncoding.DecodeString(strings.Join(strings.Fields(value), "")); err == nil {
-		values = append(values, string(decoded))
-	}
-	for _, value := range values {
-		r.keepSecret(value)
-		for _, found := range secretField.FindAllStringSubmatch(value, -1) {
-			r.keepSecret(found[1])
-		}
-	}
-}
-
-func (r *reader) keepSecret(value string) {
-	if value = strings.Join(strings.Fields(value), " "); len(value) >= minSecretLength && len(value) <= maxErrorText {
-		r.secretValues = append(r.secretValues, value)
-	}
-}
-
-func (r *reader) secretRemover() *strings.Replacer {
-	// One value may begin with another.
-	slices.SortFunc(r.secretValues, func(a, b string) int { return len(b) - len(a) })
-	var pairs []string
-	for _, value := range r.secretValues {
-		pairs = append(pairs, value, mark)
-	}
-	return strings.NewReplacer(pairs...)
-}
-
-// Redact gives a message on one line, without the values of the Secrets that were read and without anything
-// that has the form of a credential.
+// Redact gives a message on one line, with only its words, codes, numbers and names.
 func (s *Snapshot) Redact(text string) string {
-	text = strings.Join(strings.FieldsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }), " ")
-	text = s.secrets.Replace(text)
-	text = credentials.ReplaceAllString(text, mark)
-	text = urlPassword.ReplaceAllString(text, "://"+mark+"@")
-	text = assignment.ReplaceAllStringFunc(text, func(found string) string {
-		parts := assignment.FindStringSubmatch(found)
-		// In "cannot fetch token: invalid_grant" a cause follows the colon, not a value.
-		if strings.HasSuffix(parts[1], " ") && !certainLead.MatchString(parts[1]) && !strings.ContainsAny(parts[2], "0123456789") {
-			return found
-		}
-		return parts[1] + mark
+	text = s.secrets.KeepPlain(text, func(name string) bool {
+		return s.Node(name) != nil || slices.ContainsFunc(s.Machines, func(m *Machine) bool { return m.Name == name || m.Node == name })
 	})
-	return longToken.ReplaceAllStringFunc(text, func(token string) string {
-		// Identifiers and resource paths are long too, but have no digits, or many slashes.
-		if !strings.ContainsAny(token, "0123456789") || strings.Count(token, "/") > len(token)/14 {
-			return token
-		}
-		return mark
-	})
+	return strings.Join(strings.FieldsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }), " ")
+}
+
+// Printable makes a name, or a sentence of machinesim's own, fit to be shown.
+func (s *Snapshot) Printable(text string) string {
+	return reports.Printable(s.secrets.RemoveKnown(text))
+}
+
+// Classify judges the whole of an error, but quotes only what Redact leaves of it.
+func (s *Snapshot) Classify(code, text string) classify.Result {
+	result := classify.Classify(code, text)
+	if shown := classify.Classify(code, s.Redact(text)); shown.Category == result.Category {
+		return shown
+	}
+	result.Evidence = "a part of the text that may be secret"
+	return result
 }

@@ -1,6 +1,6 @@
 // Package snapshot is what is known of a cluster's machines at one moment, from a paste, a dump or the live
 // API. Any field may be unknown, and states are kept as they are, however inconsistent. It may import shape,
-// classify, reports and Kubernetes' clients.
+// classify, redact, reports and Kubernetes' clients.
 package snapshot
 
 import (
@@ -10,6 +10,8 @@ import (
 	"time"
 
 	"k8s.io/apimachinery/pkg/labels"
+
+	"github.com/machinesim/machinesim/internal/redact"
 )
 
 // Snapshot is everything that was read.
@@ -36,7 +38,7 @@ type Snapshot struct {
 	// PodsUnread says that a live cluster refused to list pods or budgets.
 	PodsUnread bool
 
-	secrets     *strings.Replacer
+	secrets     *redact.Secrets
 	nodesByName map[string]*Node
 	podsByNode  map[string][]*Pod
 	budgetIndex map[budgetKey][]*Budget

@@ -40,7 +40,7 @@ func Read(ctx context.Context, source Source, machine string) (*Snapshot, error)
 	r := newReader()
 	var err error
 	if source.Control != nil {
-		err = r.readLive(ctx, source, machine)
+		err = r.secrets.Error(r.readLive(ctx, source, machine))
 	} else {
 		err = r.readPaths(ctx, source)
 	}
