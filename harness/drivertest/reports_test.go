@@ -48,13 +48,13 @@ var _ = Describe("the reports", func() {
 		text := suite.Check(suiteT, "zone-exhausted").Text()
 		Expect(text).To(And(
 			ContainSubstring("FAIL contract/zone-exhausted"), ContainSubstring("A zone without capacity"),
-			ContainSubstring("autoscaler"), ContainSubstring("POST /compute/v2.1/servers -> 202"), ContainSubstring("(redacted)")))
+			ContainSubstring("autoscaler"), ContainSubstring("POST /compute/v2.1/servers -> 202"), ContainSubstring("REDACTED")))
 
 		_, err := suite.Finish()
 		Expect(err).NotTo(HaveOccurred())
 		written, err := reports.Read(config.Out)
 		Expect(err).NotTo(HaveOccurred())
-		Expect(written.Results).To(ConsistOf(And(HaveField("Verdict", reports.Fail), HaveField("Log", ContainSubstring("(redacted)")))))
+		Expect(written.Results).To(ConsistOf(And(HaveField("Verdict", reports.Fail), HaveField("Log", ContainSubstring("REDACTED")))))
 		Expect(filepath.Join(config.Out, "junit.xml")).To(BeARegularFile())
 		Expect(filepath.WalkDir(config.Out, func(path string, entry fs.DirEntry, err error) error {
 			if err != nil || entry.IsDir() {

@@ -1,15 +1,13 @@
 package wire
 
 import (
-	"cmp"
-	"encoding/json"
 	"fmt"
-	"net/url"
 	"slices"
 	"strings"
 	"time"
 	"unicode"
 
+	"github.com/machinesim/machinesim/internal/redact"
 	"github.com/machinesim/machinesim/simulator/cloud"
 	"github.com/machinesim/machinesim/simulator/fault"
 )
@@ -41,7 +39,7 @@ func (e Exchange) Write() bool {
 	return e.Verb == cloud.Create || e.Verb == cloud.Update || e.Verb == cloud.Delete
 }
 
-// String is one line, safe for a terminal.
+// String is one line, safe for a terminal. It also leaves out credentials that are not the simulator's, by their labels.
 func (e Exchange) String() string {
 	outcome := fmt.Sprint(e.Status)
 	switch {
@@ -50,12 +48,13 @@ func (e Exchange) String() string {
 	case e.Status == 0:
 		outcome = "no reply"
 	}
+	var labelled redact.Secrets
 	return strings.Map(func(r rune) rune {
 		if unicode.IsPrint(r) {
 			return r
 		}
 		return '?'
-	}, fmt.Sprintf("%s %s (%s) -> %s", e.Method, e.URL, e.Action, outcome))
+	}, fmt.Sprintf("%s %s (%s) -> %s", e.Method, labelled.Remove(e.URL), e.Action, outcome))
 }
 
 const (
@@ -78,6 +77,14 @@ func (s *Session) Gaps() []string {
 }
 
 func (s *Session) record(exchange Exchange) {
+	if exchange.Gap != "" {
+		// A request that is not modelled is named after its path, which may hold anything.
+		var keys redact.Secrets
+		for _, key := range s.cloud.Keys() {
+			keys.AddWhole(key.Key)
+		}
+		exchange.Action, exchange.Gap = keys.Remove(exchange.Action), keys.Remove(exchange.Gap)
+	}
 	s.mu.Lock()
 	if len(s.exchanges) == exchangeLimit {
 		s.exchanges = slices.Delete(s.exchanges, 0, exchangeLimit/2)
@@ -92,32 +99,24 @@ func (s *Session) record(exchange Exchange) {
 	}
 }
 
-// redactor hides the secrets, however a request or reply spells them, and cuts long texts short.
-func redactor(secrets []string) func(string) string {
-	var spellings []string
-	for _, secret := range secrets {
-		if secret == "" {
-			continue
-		}
-		var plain strings.Builder
-		encoder := json.NewEncoder(&plain)
-		encoder.SetEscapeHTML(false)
-		_ = encoder.Encode(secret) // Strings always encode.
-		escaped, _ := json.Marshal(secret)
-		unquote := func(quoted string) string { return quoted[1:strings.LastIndexByte(quoted, '"')] }
-		spellings = append(spellings, secret, url.QueryEscape(secret), unquote(plain.String()), unquote(string(escaped)))
+// redactor hides the secrets, however a request or reply spells them, and cuts long texts short. It hides nothing
+// else, since the driver contract tells requests apart by what is left.
+func redactor(values []string) func(string) string {
+	var secrets redact.Secrets
+	longestSpelling := 0
+	for _, value := range values {
+		secrets.AddWhole(value)
+		longestSpelling = max(longestSpelling, 8*len(value))
 	}
-	// A secret that is the start of another must not leave the other's end showing.
-	slices.SortFunc(spellings, func(a, b string) int { return cmp.Compare(len(b), len(a)) })
-	var pairs []string
-	for _, spelling := range spellings {
-		pairs = append(pairs, spelling, "REDACTED")
-	}
-	replacer := strings.NewReplacer(pairs...)
 	return func(text string) string {
-		if text = replacer.Replace(text); len(text) > bodyLimit {
-			return strings.ToValidUTF8(text[:bodyLimit], "") + "..."
+		// Of a huge text only the beginning is searched. Its last bytes may be half of a secret, and are dropped.
+		searched := min(len(text), 2*(bodyLimit+longestSpelling))
+		shown := secrets.RemoveKnown(text[:searched])
+		if searched < len(text) {
+			shown = shown[:max(0, len(shown)-longestSpelling)]
+		} else if len(shown) <= bodyLimit {
+			return shown
 		}
-		return text
+		return strings.ToValidUTF8(shown[:min(len(shown), bodyLimit)], "") + "..."
 	}
 }

@@ -46,7 +46,7 @@ func harmless(environment []string) []string {
 	}
 	return slices.DeleteFunc(slices.Clone(environment), func(variable string) bool {
 		name, _, _ := strings.Cut(variable, "=")
-		return !slices.Contains(kept, name) && !strings.HasPrefix(name, "MACHINESIM_")
+		return !slices.Contains(kept, name)
 	})
 }
 

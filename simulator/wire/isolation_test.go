@@ -20,7 +20,7 @@ var _ = Describe("isolation", func() {
 	BeforeEach(func() { w = newWorld(wire.Options{}) })
 
 	It("passes on only the variables that are known to be harmless", func() {
-		for _, name := range []string{"AWS_PROFILE", "SOME_NEW_CLOUD_TOKEN", "KUBECONFIG", "no_proxy", "HOME"} {
+		for _, name := range []string{"AWS_PROFILE", "SOME_NEW_CLOUD_TOKEN", "KUBECONFIG", "no_proxy", "HOME", "MACHINESIM_ENVTEST_INDEX"} {
 			GinkgoT().Setenv(name, "the-hosts")
 		}
 		Expect(w.server.Environment()).To(And(

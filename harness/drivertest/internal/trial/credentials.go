@@ -2,7 +2,6 @@ package trial
 
 import (
 	"os"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -25,27 +24,8 @@ func (t *Trial) secretFor(credentials cloud.Credentials) *corev1.Secret {
 	if t.setup.EditSecret != nil {
 		t.setup.EditSecret(made)
 	}
-	known := secrets{newSecret("the key", credentials.Key), newSecret("the user data", bootstrapToken)}
-	lineOfPEM := regexp.MustCompile(`[A-Za-z0-9+/]{60}`)
-	for _, value := range made.Data {
-		for _, line := range lineOfPEM.FindAll(value, -1) {
-			known = append(known, newSecret("the private key", string(line)))
-		}
-		// Of a Secret that the simulator did not make, any value may be the key.
-		if !t.HasCloud() {
-			known = append(known, newSecret("a value of the Secret", strings.TrimSpace(string(value))))
-		}
-	}
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	t.secrets = append(t.secrets, known...)
+	t.secrets.add(credentials.Key, made)
 	return made
-}
-
-func (t *Trial) knownSecrets() secrets {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	return slices.Clone(t.secrets)
 }
 
 // RotateCredentials makes the credentials in use expire, and returns a caller with new ones.

@@ -95,36 +95,19 @@ func (t *Trial) requestCount() int {
 // withEvidence adds what happened to an outcome that needs explaining, and redacts all of it.
 func (t *Trial) withEvidence(outcome Outcome) Outcome {
 	t.endRecord()
-	if outcome.Verdict == reports.Pass || outcome.Verdict == reports.Skip {
-		return outcome
-	}
-	redact := t.knownSecrets().redactor()
-	log, err := t.logs.text()
-	if err != nil {
-		log = fmt.Sprintf("(the driver's log could not be read: %v)", err)
-	}
-	log = redact(log + outcome.Log)
-	outcome.Log = strings.ToValidUTF8(log[max(0, len(log)-keptLogBytes):], "")
-
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	outcome.Record = &reports.Record{Version: reports.FormatVersion, Entries: slices.Clone(t.entries)}
-	outcome.Exchanges = slices.Clone(t.exchanges)
-	texts := []*string{&outcome.Reason, &outcome.Expected, &outcome.Seen}
-	for _, entry := range outcome.Record.Entries {
-		if entry.Call != nil {
-			texts = append(texts, &entry.Call.Message, &entry.Call.ProviderID)
+	if outcome.Verdict != reports.Pass && outcome.Verdict != reports.Skip {
+		log, err := t.logs.text()
+		if err != nil {
+			log = fmt.Sprintf("(the driver's log could not be read: %v)", err)
 		}
-		if entry.Crash != nil {
-			texts = append(texts, &entry.Crash.Message, &entry.Crash.Stack)
-		}
+		outcome.Log = log + outcome.Log
+		t.mu.Lock()
+		defer t.mu.Unlock()
+		outcome.Record = &reports.Record{Version: reports.FormatVersion, Entries: slices.Clone(t.entries)}
+		outcome.Exchanges = slices.Clone(t.exchanges)
 	}
-	for i := range outcome.Exchanges {
-		exchange := &outcome.Exchanges[i]
-		texts = append(texts, &exchange.URL, &exchange.Request, &exchange.Response)
-	}
-	for _, text := range texts {
-		*text = redact(*text)
-	}
+	t.secrets.all.RemoveFromFields(&outcome)
+	// The cut comes last, or it might leave half of a secret.
+	outcome.Log = strings.ToValidUTF8(outcome.Log[max(0, len(outcome.Log)-keptLogBytes):], "")
 	return outcome
 }

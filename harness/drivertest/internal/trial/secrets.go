@@ -1,75 +1,50 @@
 package trial
 
 import (
-	"cmp"
-	"encoding/base64"
-	"encoding/hex"
-	"encoding/json"
-	"fmt"
-	"net/url"
-	"slices"
+	"regexp"
 	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/machinesim/machinesim/internal/redact"
 )
 
-const (
-	redacted = "(redacted)"
-	// Shorter text would be found where it is not meant.
-	shortestSecret = 8
-)
+var lineOfPEM = regexp.MustCompile(`[A-Za-z0-9+/]{60}`)
 
-// secret is a value that must not be shown, in each form that careless formatting gives it.
-type secret struct {
-	// what names it in a report.
-	what  string
-	forms []string
+// secrets are the values that the driver was given.
+type secrets struct {
+	// all are kept out of the reports. The driver is to blame for showing only the others.
+	all                       redact.Secrets
+	key, userData, privateKey redact.Secrets
 }
 
-func newSecret(what, value string) secret {
-	s := secret{what: what}
-	if len(value) < shortestSecret {
-		return s
+func (s *secrets) add(key string, given *corev1.Secret) {
+	s.key.AddWhole(key)
+	s.userData.AddWhole(bootstrapToken)
+	s.all.Add("key", key)
+	s.all.Add("token", bootstrapToken)
+	for name, value := range given.Data {
+		s.all.Add(name, string(value))
+		for _, line := range lineOfPEM.FindAllString(string(value), -1) {
+			s.privateKey.AddWhole(line)
+			s.all.AddWhole(line)
+		}
 	}
-	quoted, _ := json.Marshal(value) // Strings always encode.
-	s.forms = []string{
-		value, strings.Trim(string(quoted), `"`), strings.Trim(fmt.Sprintf("%q", value), `"`), url.QueryEscape(value),
-		hex.EncodeToString([]byte(value)),
-		// As %v and %#v print a Secret's data.
-		strings.Trim(fmt.Sprintf("%d", []byte(value)), "[]"), strings.TrimSuffix(strings.TrimPrefix(fmt.Sprintf("%#v", []byte(value)), "[]byte{"), "}"),
+	for name, value := range given.StringData {
+		s.all.Add(name, value)
 	}
-	// Inside longer text that is encoded as a whole, it may start at any place in a group of three bytes.
-	for skipped := range 3 {
-		rest := value[skipped:]
-		s.forms = append(s.forms, base64.StdEncoding.EncodeToString([]byte(rest[:len(rest)/3*3])))
-	}
-	return s
 }
-
-type secrets []secret
 
 // find names the first secret that the text holds, and quotes the line that holds it.
-func (all secrets) find(text string) (what, line string) {
-	for _, s := range all {
-		for _, form := range s.forms {
-			if before, after, found := strings.Cut(text, form); found {
-				rest, _, _ := strings.Cut(after, "\n")
-				return s.what, before[strings.LastIndex(before, "\n")+1:] + redacted + rest
-			}
+func (s *secrets) find(text string) (what, line string) {
+	for _, each := range []struct {
+		what   string
+		values *redact.Secrets
+	}{{"the key", &s.key}, {"the user data", &s.userData}, {"the private key", &s.privateKey}} {
+		if at := each.values.Index(text); at >= 0 {
+			line, _, _ = strings.Cut(s.all.Remove(text[strings.LastIndex(text[:at], "\n")+1:]), "\n")
+			return each.what, line
 		}
 	}
 	return "", ""
-}
-
-func (all secrets) redactor() func(string) string {
-	var forms []string
-	for _, s := range all {
-		forms = append(forms, s.forms...)
-	}
-	// The longest first, since one secret may contain another.
-	slices.SortStableFunc(forms, func(a, b string) int { return cmp.Compare(len(b), len(a)) })
-	return func(text string) string {
-		for _, form := range forms {
-			text = strings.ReplaceAll(text, form, redacted)
-		}
-		return text
-	}
 }

@@ -29,7 +29,8 @@ var _ = It("finds and redacts a secret however a Secret that holds it is printed
 		whole := &corev1.Secret{Data: map[string][]byte{"key": data}}
 		asJSON, _ := json.Marshal(whole)
 
-		known := secrets{newSecret("the key", value)}
+		var known secrets
+		known.add(value, &corev1.Secret{})
 		for _, text := range []string{
 			string(data), string(asJSON), whole.String(), base64.StdEncoding.EncodeToString(data),
 			fmt.Sprintf("%q", data), fmt.Sprintf("%x", data), fmt.Sprintf("%v", whole.Data), fmt.Sprintf("%#v", whole.Data),
@@ -37,7 +38,7 @@ var _ = It("finds and redacts a secret however a Secret that holds it is printed
 			if what, _ := known.find(text); what != "the key" {
 				t.Fatalf("not found in %s", text)
 			}
-			if what, line := known.find(known.redactor()(text)); what != "" {
+			if what, line := known.find(known.all.Remove(text)); what != "" {
 				t.Fatalf("still there: %s", line)
 			}
 		}

@@ -131,12 +131,11 @@ func (t *Trial) ListenToEverything() { t.logs.captureStandardStreams() }
 
 // LeakedSecret says where the driver has shown a secret so far, if it has.
 func (t *Trial) LeakedSecret() string {
-	known := t.knownSecrets()
 	t.mu.Lock()
 	errors := t.errors
 	t.mu.Unlock()
 	for _, text := range errors {
-		if what, line := known.find(text); what != "" {
+		if what, line := t.secrets.find(text); what != "" {
 			return fmt.Sprintf("%s is in an error: %s", what, line)
 		}
 	}
@@ -144,7 +143,7 @@ func (t *Trial) LeakedSecret() string {
 	if err != nil {
 		t.Inconclusive("reading the driver's log: " + err.Error())
 	}
-	if what, line := known.find(text); what != "" {
+	if what, line := t.secrets.find(text); what != "" {
 		return fmt.Sprintf("%s is in the log: %s", what, line)
 	}
 	return ""
