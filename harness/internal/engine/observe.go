@@ -56,6 +56,10 @@ func (w *world) Changed(actor reports.Actor, before, after *gateway.Object) {
 		return
 	case *machinev1.Machine:
 		w.roster.sawMachine(object.Name, w.poolOf(object), w.classes[object.Spec.Class.Name].zone, object.Spec.ProviderID)
+	case *corev1.Secret:
+		if w.Secret != nil && !gone {
+			w.Secret(latest.JSON)
+		}
 	case *corev1.Node:
 		w.roster.sawNode(object.Name, !gone)
 		if before == nil && actor == reports.ActorScenario {

@@ -25,7 +25,7 @@ func listenOnLoopback() (net.Listener, error) {
 }
 
 // serveClusters puts an instance's two views of the cluster on loopback, and returns the flags that lead there.
-func serveClusters(env subject.Environment) (flags []string, stop func(), err error) {
+func serveClusters(env subject.Environment, conceal func(string)) (flags []string, stop func(), err error) {
 	dir, err := os.MkdirTemp("", "machinesim-program-")
 	if err != nil {
 		return nil, nil, err
@@ -44,6 +44,7 @@ func serveClusters(env subject.Environment) (flags []string, stop func(), err er
 	serve := func(name string, config *rest.Config) error {
 		// client-go sends no token over plain HTTP, so the path is what keeps other users of this host out.
 		prefix, kubeconfig := "/"+rand.Text(), filepath.Join(dir, name)
+		conceal(prefix[1:])
 		host, err := url.Parse(config.Host)
 		if err != nil {
 			return err

@@ -39,7 +39,7 @@ func NewProgram(command, api string, env []string) (*Program, error) {
 	words := []string{command}
 	if _, err := os.Stat(command); err != nil {
 		if words, err = shlex.Split(command); err != nil {
-			return nil, fmt.Errorf("cannot split the command %q: %w", command, err)
+			return nil, fmt.Errorf("cannot split the command: %w", err)
 		}
 	}
 	if len(words) == 0 {
@@ -63,8 +63,9 @@ func NewProgram(command, api string, env []string) (*Program, error) {
 func (p *Program) Name() string { return "exec:" + filepath.Base(p.Command[0]) + "+" + p.API }
 
 // Attach prepares one run of a scenario: the program, with upstream's pool controllers beside it, and its cloud.
-func (p *Program) Attach(s *scenario.Scenario, log io.Writer) (subject.Subject, engine.Backend) {
-	run := &programRun{Program: p, scenario: s, log: log}
+// conceal hears of each credential that is made for the program.
+func (p *Program) Attach(s *scenario.Scenario, log io.Writer, conceal func(string)) (subject.Subject, engine.Backend) {
+	run := &programRun{Program: p, scenario: s, log: log, conceal: conceal}
 	return subject.Subject{Name: p.Name(), Start: run.start}, run.backend
 }
 
@@ -72,6 +73,7 @@ type programRun struct {
 	*Program
 	scenario *scenario.Scenario
 	log      io.Writer
+	conceal  func(string)
 	server   *wire.Server
 	// alive holds a token for as long as an instance has a process.
 	alive chan struct{}
@@ -106,7 +108,7 @@ func (r *programRun) start(ctx context.Context, env subject.Environment) error {
 	case <-ctx.Done():
 		return nil
 	}
-	flags, stop, err := serveClusters(env)
+	flags, stop, err := serveClusters(env, r.conceal)
 	if err != nil {
 		return subject.HarnessError{Cause: err}
 	}

@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"al.essio.dev/pkg/shellescape"
+
+	"github.com/machinesim/machinesim/internal/redact"
 )
 
 // Replay is the shell command that runs a scenario again. It takes the scenario's file, or else the name of an
@@ -26,12 +28,15 @@ func (r *Runner) Replay(file, name string, seed int64) string {
 			args = append(args, name, value)
 		}
 	}
-	flag("--controller", r.options.Controller, Reference)
+	flag("--controller", r.shownController, Reference)
 	flag("--api", r.options.API, "")
 	flag("--mcm-source", r.options.MCMSource, "")
 	flag("--defect", r.options.Defect, "")
 	flag("--features", strings.Join(r.options.Features, ","), "")
 	args = append(args, r.options.Venue.Flags()...)
 	flag("--seed", strconv.FormatInt(seed, 10), "")
+	if r.shownController != r.options.Controller {
+		return shellescape.QuoteCommand(args) + " # put back each value that is " + redact.Mark
+	}
 	return shellescape.QuoteCommand(args)
 }

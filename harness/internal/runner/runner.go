@@ -22,6 +22,7 @@ import (
 	"github.com/machinesim/machinesim/harness/internal/subject"
 	"github.com/machinesim/machinesim/harness/internal/venue"
 	"github.com/machinesim/machinesim/harness/internal/worker"
+	"github.com/machinesim/machinesim/internal/redact"
 	"github.com/machinesim/machinesim/internal/scratch"
 	"github.com/machinesim/machinesim/internal/spelling"
 	"github.com/machinesim/machinesim/reports"
@@ -60,6 +61,9 @@ type Options struct {
 type Runner struct {
 	options Options
 	subject reports.Subject
+	// secrets grows as the run goes on. shownController is the option with its secrets removed.
+	secrets         *redact.Secrets
+	shownController string
 	// compressed says that the subject keeps to the clock it is given.
 	compressed bool
 	// api is set if the driver is the user's, and program if the whole controller is.
@@ -76,10 +80,10 @@ type Runner struct {
 }
 
 // New checks the options and starts nothing, so any error is the user's mistake.
-func New(options Options) (*Runner, error) {
-	if options.Progress == nil {
-		options.Progress = io.Discard
-	}
+func New(options Options) (_ *Runner, err error) {
+	secrets, shownController := learnOptions(options)
+	defer func() { err = secrets.Error(err) }()
+	options.Progress = redacting{secrets, cmp.Or(options.Progress, io.Discard)}
 	program, api, err := chooseProgram(options)
 	if err != nil {
 		return nil, err
@@ -93,6 +97,7 @@ func New(options Options) (*Runner, error) {
 	r := &Runner{options: options, compressed: chosen.KeepsToClock, api: api, program: program, subject: reports.Subject{
 		Name: chosen.Name, Version: chosen.Version, Defect: options.Defect, Features: slices.Compact(features),
 	}}
+	r.secrets, r.shownController = secrets, shownController
 	if options.MCMSource != "" {
 		if r.tree, err = mcmsource.Open(options.MCMSource); err != nil {
 			return nil, err
@@ -137,12 +142,12 @@ func (r *Runner) NewReport() *reports.Report {
 
 // Start does what must come before any scenario. Only its first call counts, and Run makes that call if need be.
 func (r *Runner) Start(ctx context.Context) error {
-	r.starting.Do(func() { r.startErr = r.start(ctx) })
+	r.starting.Do(func() { r.startErr = r.secrets.Error(r.start(ctx)) })
 	return r.startErr
 }
 
 func (r *Runner) start(ctx context.Context) (err error) {
-	workers := worker.Options{Env: r.options.Env}
+	workers := worker.Options{Env: r.options.Env, Secrets: r.secrets}
 	var crds []*apiextensionsv1.CustomResourceDefinition
 	if r.tree != nil {
 		if r.build, err = scratch.New(""); err != nil {
@@ -176,13 +181,14 @@ func (r *Runner) clusters(crds []*apiextensionsv1.CustomResourceDefinition) pool
 // Run runs one scenario once, when a job is free. One without Text is marshalled first. An error means that ctx
 // has ended or that nothing can run here; the result then has the verdict Error, and a record if it had begun.
 func (r *Runner) Run(ctx context.Context, s *scenario.Scenario, seed int64) (reports.Result, error) {
+	learnScenario(r.secrets, s)
 	result, err := r.run(ctx, s, seed)
 	if err != nil && result.Record == nil {
 		result = reports.Result{Verdict: reports.Error, Reason: err.Error()}
 	}
 	result.Name, result.File, result.Seed = s.Name, s.File, seed
 	result.Rule, result.Source, result.Profile = s.Rule, s.Source, s.Profile()
-	return result, err
+	return r.redacted(result), r.secrets.Error(err)
 }
 
 func (r *Runner) run(ctx context.Context, s *scenario.Scenario, seed int64) (_ reports.Result, err error) {
@@ -241,5 +247,5 @@ func (r *Runner) Close() error {
 	if r.build != nil {
 		err = errors.Join(err, r.build.Remove())
 	}
-	return err
+	return r.secrets.Error(err)
 }

@@ -60,6 +60,7 @@ func (r *Runner) probeProgram(ctx context.Context) error {
 	if err != nil || result.Verdict == reports.Pass {
 		return err
 	}
+	result = r.redacted(result)
 	return fmt.Errorf("%s did not list the simulated cloud's VMs at its start, so it was given no Machine: %s\n%s",
 		r.program.Name(), reports.Printable(result.Reason), reports.PrintableLines(result.Log))
 }

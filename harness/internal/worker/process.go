@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/machinesim/machinesim/internal/child"
+	"github.com/machinesim/machinesim/internal/redact"
 	"github.com/machinesim/machinesim/reports"
 )
 
@@ -33,6 +34,8 @@ type Options struct {
 	Env []string
 	// Patience is how long it may send nothing once it is ready, not even a heartbeat. The default is two minutes.
 	Patience time.Duration
+	// Secrets, if set, learns what the tasks are given and make. Their results are not redacted.
+	Secrets *redact.Secrets
 }
 
 // Process is a running worker. It takes one task at a time.
@@ -42,6 +45,11 @@ type Process struct {
 	messages chan message
 	output   output
 	patience time.Duration
+	secrets  *redact.Secrets
+	// allRead is closed after the last message.
+	allRead chan struct{}
+	// kubeconfig is the one whose credentials secrets knows.
+	kubeconfig string
 }
 
 // Outcome is how a task ended.
@@ -89,6 +97,7 @@ func launch(options Options) (_ *Process, err error) {
 	defer func() { _ = theirMessages.Close() }()
 
 	p := &Process{jobs: ourJobs, messages: make(chan message, 256), patience: defaultPatience}
+	p.secrets, p.allRead = cmp.Or(options.Secrets, &redact.Secrets{}), make(chan struct{})
 	cmd := exec.Command(options.Executable, marker)
 	cmd.Env = environment(options)
 	cmd.ExtraFiles = []*os.File{jobsFD - 3: theirJobs, messagesFD - 3: theirMessages}
@@ -111,7 +120,7 @@ func environment(options Options) []string {
 		"GOTRACEBACK=single",
 	}
 	for _, pair := range os.Environ() {
-		if hasAnyPrefix(pair, "PATH=", "LD_LIBRARY_PATH=", "GOCOVERDIR=", "GORACE=", "MACHINESIM_") {
+		if hasAnyPrefix(pair, "PATH=", "LD_LIBRARY_PATH=", "GOCOVERDIR=", "GORACE=") {
 			env = append(env, pair)
 		}
 	}
@@ -119,6 +128,7 @@ func environment(options Options) []string {
 }
 
 func (p *Process) read(pipe *os.File) {
+	defer close(p.allRead)
 	defer close(p.messages)
 	defer func() { _ = pipe.Close() }()
 	for decoder := json.NewDecoder(pipe); ; {
@@ -126,6 +136,10 @@ func (p *Process) read(pipe *os.File) {
 		if decoder.Decode(&m) != nil {
 			return
 		}
+		if m.Secret != nil {
+			p.secrets.AddSecret(m.Secret)
+		}
+		p.secrets.Add("token", m.Token)
 		p.messages <- m
 	}
 }
@@ -133,6 +147,10 @@ func (p *Process) read(pipe *os.File) {
 // Run runs one task. Whatever goes wrong, the end of ctx included, shows in the result.
 func (p *Process) Run(ctx context.Context, task Task, kubeconfig string) Outcome {
 	p.output.reset()
+	if kubeconfig != p.kubeconfig {
+		p.kubeconfig = kubeconfig
+		LearnKubeconfig(p.secrets, kubeconfig)
+	}
 	started := time.Now()
 	// A worker that has died cannot be written to, and await will say why it did.
 	go func() { _ = json.NewEncoder(p.jobs).Encode(job{task, kubeconfig}) }()
@@ -152,6 +170,7 @@ func (p *Process) Run(ctx context.Context, task Task, kubeconfig string) Outcome
 	if err != nil {
 		p.process.Kill()
 		p.Stop()
+		p.awaitLastMessage()
 		result := p.postMortem(task, record, err)
 		result.WallSeconds = time.Since(started).Seconds()
 		return Outcome{Result: result, Dirty: true, Spent: true}
@@ -208,6 +227,15 @@ func (p *Process) end() error {
 		p.process.Kill()
 	}
 	return p.process.Wait()
+}
+
+// awaitLastMessage is for a worker that was killed: its log may show a Secret whose message is still in the pipe.
+func (p *Process) awaitLastMessage() {
+	select {
+	case <-p.allRead:
+	case <-time.After(10 * time.Second):
+		// A program that it started holds the pipe open.
+	}
 }
 
 // Alive says whether the process is still there.

@@ -48,6 +48,10 @@ type message struct {
 	Entry *reports.Entry `json:",omitempty"`
 	Began *began         `json:",omitempty"`
 	Done  *done          `json:",omitempty"`
+	// Secret is the manifest of one that the run has written, and Token a credential that the worker has made. Each
+	// is sent before the subject can see it, so the parent can redact even what a crash leaves.
+	Secret []byte `json:",omitempty"`
+	Token  string `json:",omitempty"`
 	// Ready is the first message.
 	Ready bool `json:",omitempty"`
 	// Broken says why the harness cannot go on in this process.

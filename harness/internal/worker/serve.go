@@ -117,7 +117,7 @@ func (s *server) run(t *testing.T, next job) error {
 		chosen.Backend = chosen.Driver.Backend(parsed)
 	}
 	if program := next.Task.Program; program != nil {
-		chosen.Subject, chosen.Backend = program.Attach(parsed, os.Stderr)
+		chosen.Subject, chosen.Backend = program.Attach(parsed, os.Stderr, func(token string) { s.send(message{Token: token}) })
 	}
 	if next.Task.Features != nil {
 		chosen.Subject.Features = next.Task.Features
@@ -125,6 +125,7 @@ func (s *server) run(t *testing.T, next job) error {
 	work := engine.Job{
 		Scenario: parsed, Subject: chosen.Subject, Backend: chosen.Backend, Seed: next.Task.Seed, Server: config, Venue: next.Task.Venue,
 		Observe: func(entry reports.Entry) { s.send(message{Entry: &entry}) }, Log: os.Stderr,
+		Secret: func(manifest []byte) { s.send(message{Secret: manifest}) },
 	}
 	s.send(message{Began: &began{engine.NewRecord(work)}})
 	outcome := engine.Run(t, work)

@@ -1,0 +1,87 @@
+package runner
+
+import (
+	"encoding/json"
+	"io"
+	"os"
+	"slices"
+	"strings"
+
+	"al.essio.dev/pkg/shellescape"
+	"github.com/google/shlex"
+
+	"github.com/machinesim/machinesim/harness/internal/scenario"
+	"github.com/machinesim/machinesim/harness/internal/venue"
+	"github.com/machinesim/machinesim/harness/internal/worker"
+	"github.com/machinesim/machinesim/internal/redact"
+	"github.com/machinesim/machinesim/reports"
+)
+
+// learnOptions gives the secrets that a run starts with, and its Controller without them.
+func learnOptions(options Options) (secrets *redact.Secrets, shownController string) {
+	secrets = &redact.Secrets{}
+	secrets.AddArguments(options.Env)
+	for _, variable := range os.Environ() {
+		if strings.HasPrefix(variable, "MACHINESIM_") {
+			secrets.AddLabelled(variable)
+		}
+	}
+	if options.Venue.Cluster == venue.Kubeconfig {
+		worker.LearnKubeconfig(secrets, options.Venue.Place)
+	}
+
+	command := strings.TrimPrefix(options.Controller, Exec)
+	words, err := shlex.Split(command)
+	if _, notAPath := os.Stat(command); notAPath == nil || err != nil || len(words) == 0 {
+		return secrets, options.Controller
+	}
+	// The first word is the program. A variable there is a mistake, which an error will quote.
+	first := 1
+	if strings.Contains(words[0], "=") {
+		first = 0
+	}
+	shown := append(words[:first:first], secrets.AddArguments(words[first:])...)
+	if slices.Equal(shown, words) && !strings.Contains(command, "#") {
+		return secrets, options.Controller
+	}
+	return secrets, Exec + shellescape.QuoteCommand(shown)
+}
+
+// learnScenario covers the Secrets that a run fails to write, or does not get to.
+func learnScenario(secrets *redact.Secrets, s *scenario.Scenario) {
+	for _, secret := range s.Secrets() {
+		manifest, _ := json.Marshal(secret) // The scenario was read from text.
+		secrets.AddSecret(manifest)
+	}
+}
+
+// redacted leaves alone what results are matched and merged by. The verdict and the hash are those of the whole record.
+func (r *Runner) redacted(result reports.Result) reports.Result {
+	name, file, profile, hash := result.Name, result.File, result.Profile, result.TraceHash
+	checks := map[*string]string{}
+	if result.Failed != nil {
+		checks[&result.Failed.Check] = result.Failed.Check
+	}
+	for i, failure := range result.AlsoFailed {
+		checks[&result.AlsoFailed[i].Check] = failure.Check
+	}
+	r.secrets.RemoveFromFields(&result)
+	for field, check := range checks {
+		*field = check
+	}
+	result.Name, result.File, result.Profile, result.TraceHash = name, file, profile, hash
+	return result
+}
+
+// redacting passes on whole lines, as the notes on progress are written.
+type redacting struct {
+	secrets *redact.Secrets
+	out     io.Writer
+}
+
+func (w redacting) Write(text []byte) (int, error) {
+	if _, err := io.WriteString(w.out, w.secrets.Remove(string(text))); err != nil {
+		return 0, err
+	}
+	return len(text), nil
+}
