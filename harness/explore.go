@@ -165,7 +165,10 @@ func (e *Exploration) Run(ctx context.Context) (ExploreResult, error) {
 	began := time.Now()
 	status := func() string {
 		tally := e.search.Tally()
-		return fmt.Sprintf("%s of %s: %d cases, %d states, %d found", time.Since(began).Truncate(time.Second),
+		if tally.KnownLeft > 0 {
+			return fmt.Sprintf("Learning what the known failures break: %d to go", tally.KnownLeft)
+		}
+		return fmt.Sprintf("%s of %s: %d cases, %d states, %d found", tally.Spent.Truncate(time.Second),
 			scenario.FormatDuration(e.budget), tally.Cases, tally.States, tally.Findings)
 	}
 	e.suite.console.Print(e.skipped)

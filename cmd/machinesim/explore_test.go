@@ -29,9 +29,9 @@ var _ = Describe("explore", func() {
 		Expect(session).To(And(gexec.Exit(0), gbytes.Say("Explored 30 cases .* Findings: 0")))
 	})
 
-	It("names what it skips, and exits 3 if it judges nothing", func() {
-		session := finish(withoutControlPlane(machinesim("explore", "--controller", "mcm", "--clock", "real", "--wall-budget", "1ms", "--strategy", "random", "--budget", "1ns")))
-		Expect(session).To(And(gexec.Exit(3), gbytes.Say("Explored 0 cases")))
+	It("names the bases that it skips, and exits 3 if it judges nothing", func() {
+		session := finish(withoutControlPlane(machinesim("explore", "--controller", "mcm", "--focus", "drain/never-joined,suspension/outranks-force", "--budget", "1ns")))
+		Expect(session).To(And(gexec.Exit(3), gbytes.Say("SKIP suspension/outranks-force .*\nExplored 0 cases")))
 		Expect(session.Err).To(gbytes.Say("no case was judged"))
 	})
 

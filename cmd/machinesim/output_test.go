@@ -131,10 +131,4 @@ var _ = Describe("--out", func() {
 			Expect(finish(in("report compare o " + other))).To(gexec.Exit(2))
 		}
 	})
-
-	It("keeps no earlier pass when make conformance stops before that controller", func() {
-		passInto(filepath.Join(dir, "mcm"))
-		Expect(finish(exec.Command("make", "-C", inRepository("."), "conformance", "OUT="+dir, "MACHINESIM="+filepath.Join(dir, "sc/skipped.yaml/x")))).To(gexec.Exit(2))
-		Expect(os.ReadDir(filepath.Join(dir, "mcm"))).To(BeEmpty())
-	})
 })

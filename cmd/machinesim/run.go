@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -28,7 +29,9 @@ Exit codes: 0 all is well; 1 the controller is at fault; 2 bad input; 3 the run 
 				return err
 			}
 			suite, err := harness.Load(options)
-			if err != nil {
+			if errors.Is(err, syscall.ENOSPC) {
+				return harnessFailed(err)
+			} else if err != nil {
 				return badInput(err)
 			}
 			if err := suite.RunAll(cmd.Context()); err != nil {

@@ -79,6 +79,9 @@ type Tally struct {
 	Skipped map[string]int
 	// FailedBases are the results of the bases that fail with no disturbance.
 	FailedBases []reports.Result
+	// KnownLeft counts the known scenarios that have yet to run, and Spent is the budget used since.
+	KnownLeft int
+	Spent     time.Duration
 }
 
 // Search is one exploration. Tally may be called while it runs.
@@ -101,7 +104,7 @@ type Search struct {
 
 // New prepares a search.
 func New(options Options) *Search {
-	s := &Search{options: options, source: newSource(options), tally: Tally{Skipped: map[string]int{}}}
+	s := &Search{options: options, source: newSource(options), budgetFrom: time.Now(), tally: Tally{Skipped: map[string]int{}}}
 	s.learned = sync.NewCond(&s.mu)
 	return s
 }
@@ -112,12 +115,15 @@ func (s *Search) Tally() Tally {
 	defer s.mu.Unlock()
 	tally := s.tally
 	tally.States, tally.Skipped, tally.FailedBases = len(s.source.states), maps.Clone(tally.Skipped), slices.Clone(tally.FailedBases)
+	tally.KnownLeft, tally.Spent = s.source.knownPending, time.Since(s.budgetFrom)
 	return tally
 }
 
 // Run searches until the budget is spent, the cases run out or ctx ends. The findings so far stay kept.
 func (s *Search) Run(ctx context.Context) error {
+	s.mu.Lock()
 	s.began, s.budgetFrom = time.Now(), time.Now()
+	s.mu.Unlock()
 	ctx, halt := context.WithCancelCause(ctx)
 	defer halt(nil)
 	var jobs sync.WaitGroup
