@@ -43,22 +43,22 @@ func (b schemaBuilder) of(model reflect.Type, f field) *jsonschema.Schema {
 	case Manifest:
 		return &jsonschema.Schema{Type: "object", Required: []string{"apiVersion", "kind", "metadata"}}
 	}
-	switch kind := model.Kind(); {
-	case kind == reflect.Pointer:
+	switch model.Kind() {
+	case reflect.Pointer:
 		return b.of(model.Elem(), f)
-	case kind == reflect.Struct:
+	case reflect.Struct:
 		return b.reference(model)
-	case kind == reflect.Slice:
+	case reflect.Slice:
 		return &jsonschema.Schema{Type: "array", Items: b.of(model.Elem(), f)}
-	case kind == reflect.Map:
+	case reflect.Map:
 		schema := &jsonschema.Schema{Type: "object", AdditionalProperties: b.of(model.Elem(), field{})}
 		if f.words != "" {
 			schema.PropertyNames = textSchema(f)
 		}
 		return schema
-	case kind == reflect.Bool:
+	case reflect.Bool:
 		return &jsonschema.Schema{Type: "boolean"}
-	case kind == reflect.Int:
+	case reflect.Int:
 		return numberSchema(f)
 	}
 	return textSchema(f)
