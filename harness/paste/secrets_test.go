@@ -47,7 +47,7 @@ var _ = Describe("a secret in a paste", func() {
 		},
 		EntryDescription("%s"),
 		Entry(nil, url.QueryEscape(value)), Entry(nil, strconv.Quote(value)), Entry(nil, string(inJSON)),
-		Entry(nil, html.EscapeString(value)), Entry(nil, fmt.Sprint([]byte(value))),
+		Entry(nil, html.EscapeString(value)), Entry(nil, fmt.Sprintf("%d", []byte(value))),
 	)
 
 	It("is found by a label that it has elsewhere", func() {

@@ -21,7 +21,7 @@ func (s *Secrets) AddArguments(words []string) (shown []string) {
 		kept, key, value := "", flag, word
 		named := namedValue.FindStringSubmatch(word)
 		// What follows --token is its value, even if it looks like a flag.
-		awaited := NamesCredential(flag) && !(strings.HasPrefix(word, "--") && isOrdinary(strings.Split(word, "=")[0]))
+		awaited := NamesCredential(flag) && (!strings.HasPrefix(word, "--") || !isOrdinary(strings.Split(word, "=")[0]))
 		flag = ""
 		switch {
 		case awaited:

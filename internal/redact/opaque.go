@@ -87,7 +87,7 @@ func judge(word string, group []chunk) (at span, noisy bool) {
 		return at, false
 	}
 	// A short key, as in id=, is no part of the value.
-	for group[0].noise <= 1 && strings.ContainsAny(word[group[0].to:group[1].from], `=:"`) {
+	if group[0].noise <= 1 && strings.ContainsAny(word[group[0].to:group[1].from], `=:"`) {
 		group = group[1:]
 	}
 	at = span{group[0].from, group[len(group)-1].to}

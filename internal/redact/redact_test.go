@@ -329,16 +329,34 @@ var _ = DescribeTable("a command's arguments",
 	Entry(nil, "-c|exec prog --x 'sesame'", "-c|REDACTED", "sesame"),
 )
 
-// FuzzRedact holds that no text breaks a reader, and that a value which is learned is not shown.
+// survives holds that no text breaks a reader, and that a value which is learned is not shown.
+func survives(text, value string) bool {
+	secrets := knowing("password", "Zq7"+value+"7qZ")
+	secrets.Add("a", text)
+	secrets.AddLabelled(text)
+	secrets.AddSecret([]byte(text))
+	secrets.AddArguments(strings.Split(text, "|"))
+	secrets.KeepPlain(text, nil)
+	return !strings.HasSuffix(secrets.KeepPlain(text+"Zq7"+value+"7qZ", nil), "7qZ")
+}
+
+var _ = It("reads any jumble of labels and punctuation", func() {
+	pieces := append(strings.Split("password|token|secret|Authorization|Bearer|Cookie|key|value|-u|--|is|for|://|</|-----BEGIN A-----|%22|&#34;|b=c=d=|x7|é|\xff|\n", "|"),
+		strings.Split(`    ""''\\<>[]{}==::@&,;|/.-_a1`, "")...)
+	jumble := rapid.SliceOfN(rapid.SampledFrom(pieces), 0, 20)
+	repeat(3000, func(t *rapid.T) {
+		if !survives(strings.Join(jumble.Draw(t, "text"), ""), strings.Join(jumble.Draw(t, "value"), "")) {
+			t.Fatal("the value is shown")
+		}
+	})
+	Expect(survives("b=c=d=e=f=g=h=j=k", "")).To(BeTrue())
+})
+
 func FuzzRedact(f *testing.F) {
 	f.Add(`{"password":"a\"b"} <token>x</token> https://a:b@c --pw 'x`, "a: b\nc=%41&amp;\\u00e9")
 	f.Fuzz(func(t *testing.T, text, value string) {
-		secrets := knowing("password", "Zq7"+value+"7qZ")
-		secrets.AddLabelled(text)
-		secrets.AddSecret([]byte(text))
-		secrets.AddArguments(strings.Split(text, "|"))
-		if left := secrets.KeepPlain(text+"Zq7"+value+"7qZ", nil); strings.HasSuffix(left, "7qZ") {
-			t.Fatalf("%q", left)
+		if !survives(text, value) {
+			t.Fatal("the value is shown")
 		}
 	})
 }
