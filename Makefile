@@ -11,8 +11,8 @@ FOCUS ?=
 CLUSTER ?=
 ARGS ?=
 OUT ?= out
-# The real time that one scenario may take in `make fidelity`. With 20m, the real controllers' longest waits are sat out.
-WALL_BUDGET ?= 5m
+# The real time that one scenario may take in `make fidelity`, which sits out the real controllers' longest waits.
+WALL_BUDGET ?= 20m
 export FOCUS CLUSTER
 
 GOLANGCI_LINT_VERSION := 2.12.2

@@ -123,7 +123,7 @@ func asWritten(finding Finding, named *scenario.Scenario, file string, text []by
 
 // write leaves the file's old content in place if the disk is full.
 func (f *Folder) write(file string, s *scenario.Scenario, why string) ([]byte, error) {
-	text, err := scenario.Marshal(s)
+	text, err := scenario.MarshalRedacted(s)
 	if err != nil {
 		return nil, err
 	}

@@ -25,7 +25,7 @@ import (
 	"github.com/machinesim/machinesim/reports"
 )
 
-// Each instance of MCM leaves hundreds of goroutines behind, and every garbage collection scans them.
+// A subject may leave goroutines behind, and every garbage collection scans them.
 const (
 	maxGoroutines = 5000
 	maxLiveBytes  = 256 << 20
