@@ -12,6 +12,7 @@ import (
 	"github.com/machinesim/machinesim/harness/internal/explore"
 	"github.com/machinesim/machinesim/harness/internal/scenario"
 	"github.com/machinesim/machinesim/harness/internal/selection"
+	"github.com/machinesim/machinesim/harness/internal/verdict"
 	"github.com/machinesim/machinesim/internal/reportdir"
 	"github.com/machinesim/machinesim/internal/spelling"
 	"github.com/machinesim/machinesim/reports"
@@ -129,7 +130,7 @@ func (e *Exploration) chooseBases(strategy explore.Strategy) (bases []*scenario.
 		}
 		if reason := suite.runner.WhySkip(base); reason != "" {
 			why = reason
-			e.skipped += reports.Result{Name: base.Name, Verdict: reports.Skip, Reason: reason}.Line() + "\n"
+			e.skipped += verdict.Skipped(reports.Result{Name: base.Name}, reason).Line() + "\n"
 		} else {
 			bases = append(bases, base)
 		}

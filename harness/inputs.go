@@ -11,9 +11,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/machinesim/machinesim/harness/internal/overwire"
+	"github.com/machinesim/machinesim/harness/internal/dialect/mcm/controllers"
+	"github.com/machinesim/machinesim/harness/internal/provider"
 	"github.com/machinesim/machinesim/harness/internal/runner"
-	"github.com/machinesim/machinesim/harness/internal/subject"
 	"github.com/machinesim/machinesim/reports"
 )
 
@@ -28,21 +28,21 @@ func (s *Suite) inputs() (reports.Inputs, error) {
 		known = append(known, fmt.Sprintln(entry.Name, entry.Check, entry.Step, entry.Flaky))
 	}
 	slices.Sort(known)
-	at, err := o.venue()
+	at, err := o.spec()
 	if err != nil {
 		return reports.Inputs{}, err
 	}
 	code, arguments, err := o.subjectCode()
 	return reports.Inputs{
-		Harness: subject.Reference("").Version, Repeat: max(1, o.Repeat), Files: hashOf(files...), KnownFailures: hashOf(known...),
-		Subject: hashOf(code...), Settings: hashOf(at.WallBudget.String(), at.NodeImage, hashOf(arguments...), hashOf(o.Env...)),
+		Harness: controllers.Reference("").Version, Repeat: max(1, o.Repeat), Files: hashOf(files...), KnownFailures: hashOf(known...),
+		Subject: hashOf(code...), Settings: hashOf(fmt.Sprint(at.Budget(), at.StrictViews, o.Writes), at.Cluster.NodeImage, hashOf(arguments...), hashOf(o.Env...)),
 	}, err
 }
 
 // subjectCode hashes what the subject's name and version do not pin down: a program, or a checkout of MCM.
 func (o Options) subjectCode() (hashes, arguments []string, err error) {
 	if command, ok := strings.CutPrefix(o.Controller, runner.Exec); ok {
-		program, err := overwire.NewProgram(command, o.API, nil)
+		program, err := provider.NewProgram(command, o.API, nil)
 		if err != nil {
 			return nil, nil, err
 		}

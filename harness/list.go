@@ -5,8 +5,8 @@ import (
 
 	"github.com/machinesim/machinesim/harness/internal/invariant"
 	"github.com/machinesim/machinesim/harness/internal/scenario"
+	"github.com/machinesim/machinesim/internal/simulator/reference"
 	"github.com/machinesim/machinesim/simulator/fault"
-	"github.com/machinesim/machinesim/simulator/reference"
 )
 
 // Listing is a scenario, fault, defect or invariant.

@@ -12,13 +12,14 @@ import (
 	"github.com/machinesim/machinesim/harness/internal/console"
 	"github.com/machinesim/machinesim/harness/internal/invariant"
 	"github.com/machinesim/machinesim/harness/internal/runner"
+	"github.com/machinesim/machinesim/harness/internal/runspec"
 	"github.com/machinesim/machinesim/harness/internal/scenario"
 	"github.com/machinesim/machinesim/harness/internal/selection"
-	"github.com/machinesim/machinesim/harness/internal/venue"
+	"github.com/machinesim/machinesim/harness/internal/testcluster"
 	"github.com/machinesim/machinesim/internal/reportdir"
+	"github.com/machinesim/machinesim/internal/simulator/reference"
 	"github.com/machinesim/machinesim/internal/spelling"
 	"github.com/machinesim/machinesim/reports"
-	"github.com/machinesim/machinesim/simulator/reference"
 )
 
 const (
@@ -154,32 +155,36 @@ func (s *Suite) newRunner(cases int) (*runner.Runner, error) {
 	if err != nil {
 		return nil, err
 	}
-	at, err := o.venue()
+	at, err := o.spec()
 	if err != nil {
 		return nil, err
 	}
-	if at.Shared() {
+	if at.Cluster.Shared() {
 		o.Jobs = 1
 	}
 	s.jobs = cmp.Or(o.Jobs, min(runtime.GOMAXPROCS(0), maxDefaultJobs, 1+cases/casesForAJob))
 	s.jobs = max(1, min(s.jobs, cases))
 	return runner.New(runner.Options{
 		Controller: o.Controller, Own: own, OwnAPI: o.Subject.api(), API: o.API, Defect: o.Defect, MCMSource: o.MCMSource, Features: o.Features,
-		Venue: at, Jobs: s.jobs, Env: o.Env, Progress: s.console,
+		Writes: o.Writes, Spec: at, Jobs: s.jobs, Env: o.Env, Progress: s.console,
 	})
 }
 
-func (o Options) venue() (venue.Venue, error) {
+func (o Options) spec() (spec runspec.Spec, err error) {
 	if strings.HasPrefix(o.Controller, runner.Exec) {
-		if o.Clock = cmp.Or(o.Clock, venue.Real); o.Clock == venue.Virtual {
-			return venue.Venue{}, errors.New("--controller exec:COMMAND is another process, which cannot run on --clock virtual")
+		if o.Clock = cmp.Or(o.Clock, runspec.Real); o.Clock == runspec.Virtual {
+			return spec, errors.New("--controller exec:COMMAND is another process, which cannot run on --clock virtual")
 		}
 	}
-	at, err := venue.Parse(venue.Flags{Cluster: o.Cluster, Clock: o.Clock, WallBudget: o.WallBudget, Keep: o.Keep, NodeImage: o.NodeImage})
-	if err == nil && at.Shared() && o.Jobs > 1 {
-		err = fmt.Errorf("--jobs %d: scenarios on --cluster %s share its Nodes, so they run one at a time", o.Jobs, at.Cluster)
+	spec = runspec.Spec{Cluster: runspec.Cluster{Keep: o.Keep, NodeImage: o.NodeImage}, WallBudget: o.WallBudget, StrictViews: o.StrictViews}
+	switch err = spec.Choose(o.Cluster, o.Clock); {
+	case err != nil:
+	case spec.Cluster.Shared() && o.Jobs > 1:
+		err = fmt.Errorf("--jobs %d: scenarios on --cluster %s share its Nodes, so they run one at a time", o.Jobs, spec.Cluster.Kind)
+	case spec.Cluster.Kind == runspec.Kubeconfig:
+		spec.Cluster.Place, err = testcluster.CheckKubeconfig(spec.Cluster.Place)
 	}
-	return at, err
+	return spec, err
 }
 
 func namesOf(scenarios []*scenario.Scenario) []string {

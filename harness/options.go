@@ -28,6 +28,8 @@ type Options struct {
 	MCMSource string
 	// Features are claimed for the subject, on top of its own.
 	Features []string
+	// Writes are declared for the subject, on top of its own. Each is KIND:FIELD.
+	Writes []string
 
 	// Paths are scenario files and folders, to run in place of the embedded suites.
 	Paths []string
@@ -57,6 +59,8 @@ type Options struct {
 	Clock string
 	// WallBudget is the real time after which a scenario ends as an error: 10m by default.
 	WallBudget time.Duration
+	// StrictViews serves Machines only through Environment.Control, and Nodes and pods only through Target.
+	StrictViews bool
 
 	// Jobs is how many scenarios may run at once, each on a control plane of its own. By default it follows
 	// the number of processors and of scenarios.

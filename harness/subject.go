@@ -4,14 +4,16 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"reflect"
 	"time"
 
 	"github.com/gardener/machine-controller-manager/pkg/util/provider/driver"
 	"k8s.io/client-go/rest"
 	"k8s.io/utils/clock"
 
-	"github.com/machinesim/machinesim/harness/internal/engine"
-	"github.com/machinesim/machinesim/harness/internal/overwire"
+	"github.com/machinesim/machinesim/harness/internal/clouddriver"
+	"github.com/machinesim/machinesim/harness/internal/dialect/mcm/controllers"
+	"github.com/machinesim/machinesim/harness/internal/provider"
 	"github.com/machinesim/machinesim/harness/internal/subject"
 	"github.com/machinesim/machinesim/harness/internal/worker"
 	"github.com/machinesim/machinesim/reports"
@@ -25,6 +27,8 @@ type Subject struct {
 	Name, Version string
 	// Features are what it does beyond the core profile.
 	Features []string
+	// Writes are those that it makes on purpose, beyond what a machine controller may. Its report lists them.
+	Writes []reports.DeclaredWrite
 	// Start runs one instance of the controller until ctx ends, or returns nil and goes on in the background.
 	// It is called for each scenario and each restart, and must carry nothing over. An error is a crash.
 	Start func(ctx context.Context, env Environment) error
@@ -32,7 +36,9 @@ type Subject struct {
 	// virtual clock starts, so it may start servers.
 	Attach func(*cloud.Cloud) (Attachment, error)
 
-	driver *overwire.Driver
+	driver *provider.Driver
+	// clockedStart is a Start that takes every wait from the scenario's clock.
+	clockedStart func(context.Context, Environment) error
 }
 
 // Environment is all that an instance of a controller may use.
@@ -67,10 +73,14 @@ type Attachment struct {
 }
 
 // Reference is the project's own controller.
-func Reference() Subject { return publish(subject.Reference("")) }
+func Reference() Subject {
+	s := publish(controllers.Reference(""))
+	s.clockedStart = s.Start
+	return s
+}
 
 // MCM is upstream's controllers, in the version that your module requires.
-func MCM() Subject { return publish(subject.MCM()) }
+func MCM() Subject { return publish(controllers.MCM()) }
 
 // Serve must come first in the TestMain or main of every binary that runs scenarios, with each [Subject] of its
 // own. It returns at once, unless this process was started as a worker: then it never returns.
@@ -99,7 +109,9 @@ func publish(builtIn subject.Subject) Subject {
 
 func (s Subject) own() worker.Own {
 	own := worker.Own{Subject: subject.Subject{
-		Name: s.Name, Version: s.Version, Features: s.Features,
+		Subject: reports.Subject{Name: s.Name, Version: s.Version, Features: s.Features, Writes: s.Writes},
+		// A Start that has been wrapped or replaced may wait in real time.
+		KeepsToClock: s.clockedStart != nil && reflect.ValueOf(s.clockedStart).Pointer() == reflect.ValueOf(s.Start).Pointer(),
 		Start: func(ctx context.Context, env subject.Environment) error {
 			return s.Start(ctx, Environment{
 				Control: env.Control, Target: env.Target, Namespace: env.Namespace, Driver: env.Driver, Settings: env.Settings, Clock: env.Clock,
@@ -108,12 +120,12 @@ func (s Subject) own() worker.Own {
 	}}
 	own.Driver = s.driver
 	if s.Attach != nil {
-		own.Backend = func(c *cloud.Cloud) (engine.Attachment, error) {
+		own.Backend = func(c *cloud.Cloud) (clouddriver.Attachment, error) {
 			a, err := s.Attach(c)
 			if err == nil && (a.NewDriver == nil || a.Provider == nil) {
 				err = errors.New("the subject's Attachment needs a NewDriver and a Provider")
 			}
-			return engine.Attachment{NewDriver: a.NewDriver, Provider: a.Provider, Gaps: a.Gaps, Close: a.Close}, err
+			return clouddriver.Attachment{NewDriver: a.NewDriver, Provider: a.Provider, Gaps: a.Gaps, Close: a.Close}, err
 		}
 	}
 	return own

@@ -13,6 +13,7 @@ import (
 	"github.com/machinesim/machinesim/harness/internal/console"
 	"github.com/machinesim/machinesim/harness/internal/runner"
 	"github.com/machinesim/machinesim/harness/internal/scenario"
+	"github.com/machinesim/machinesim/harness/internal/verdict"
 	"github.com/machinesim/machinesim/reports"
 )
 
@@ -65,7 +66,7 @@ func (s *Suite) Run(ctx context.Context, c Case) reports.Result {
 
 func (s *Suite) run(ctx context.Context, c Case) (reports.Result, error) {
 	if c.scenario == nil {
-		return reports.Result{Name: c.Name, Verdict: reports.Error, Reason: "this Case does not come from Suite.Cases"}, nil
+		return verdict.Untrusted(reports.Result{Name: c.Name}, errors.New("this Case does not come from Suite.Cases")), nil
 	}
 	s.startClock()
 	result, err := s.runner.Run(ctx, c.scenario, c.Seed)

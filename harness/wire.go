@@ -3,7 +3,7 @@ package harness
 import (
 	"github.com/gardener/machine-controller-manager/pkg/util/provider/driver"
 
-	"github.com/machinesim/machinesim/harness/internal/overwire"
+	"github.com/machinesim/machinesim/harness/internal/provider"
 	"github.com/machinesim/machinesim/simulator/wire"
 )
 
@@ -14,7 +14,7 @@ import (
 // The result is named CONTROLLER+API. It ignores Attach.
 func (s Subject) WithDriver(api wire.API, newDriver func() driver.Driver) Subject {
 	s.Name += "+" + api.Describe().Name
-	s.driver = &overwire.Driver{API: api, New: newDriver}
+	s.driver = &provider.Driver{API: api, New: newDriver}
 	return s
 }
 

@@ -58,6 +58,14 @@ func (e Entry) repeatable(start time.Time, scrub func(string) string) Entry {
 	case e.Machine != nil:
 		e.Machine = new(*e.Machine)
 		e.Machine.Description = scrub(e.Machine.Description)
+	case e.Cloud != nil && e.Cloud.During != nil:
+		e.Cloud = new(*e.Cloud)
+		e.Cloud.During = &CallInProgress{e.Cloud.During.Op, relative(e.Cloud.During.Began)}
+	case e.Pool != nil && len(e.Pool.Failures) > 0:
+		e.Pool = new(*e.Pool)
+		e.Pool.Failures = nil
+	case e.Exit != nil:
+		e.Exit = &Exit{scrub(e.Exit.Message)}
 	case e.Crash != nil:
 		e.Crash = &Crash{Message: scrub(e.Crash.Message)}
 	case e.Spin != nil:

@@ -14,8 +14,10 @@ type Record struct {
 	Seed     int64  `json:"seed"`
 	// Features are those the subject claims; some invariants depend on them.
 	Features []string `json:"features,omitempty"`
-	Settings Settings `json:"settings"`
-	Entries  []Entry  `json:"entries"`
+	// Writes are those that it has declared.
+	Writes   []DeclaredWrite `json:"writes,omitempty"`
+	Settings Settings        `json:"settings"`
+	Entries  []Entry         `json:"entries"`
 }
 
 // Settings are the timeouts and limits that the subject ran with. In JSON, durations are nanoseconds.
@@ -34,11 +36,11 @@ type Settings struct {
 // Actor says who caused an entry.
 type Actor string
 
-// The actors.
+// The actors. Any other is the name of a companion: a controller beside the subject, with the operator's standing.
 const (
 	// ActorSubject is the controller under test, and its driver.
 	ActorSubject Actor = "subject"
-	// ActorScenario is a step, or the engine's set-up and clean-up.
+	// ActorScenario is the operator: a step, or the set-up and clean-up.
 	ActorScenario Actor = "scenario"
 	// ActorCluster is the rest of the world: kubelets, the scheduler, workload and budget controllers.
 	ActorCluster Actor = "cluster"
@@ -49,10 +51,12 @@ type Stage string
 
 // The stages, in order. A run that fails early goes straight to StageEnd.
 const (
-	StageGiven   Stage = "given"
-	StageSteps   Stage = "steps"
-	StageCleanup Stage = "cleanup"
-	StageEnd     Stage = "end"
+	StageGiven Stage = "given"
+	StageSteps Stage = "steps"
+	// StageCleanup heals every fault and lifts every hold, and StageTeardown then deletes every pool and machine.
+	StageCleanup  Stage = "cleanup"
+	StageTeardown Stage = "teardown"
+	StageEnd      Stage = "end"
 )
 
 // Entry is one thing that happened. Exactly one of the fields after Actor is set.
@@ -72,9 +76,13 @@ type Entry struct {
 	Cloud   *CloudChange  `json:"cloud,omitempty"`
 	Machine *MachineState `json:"machine,omitempty"`
 	Pool    *PoolState    `json:"pool,omitempty"`
+	Set     *PoolState    `json:"set,omitempty"`
+	Class   *ClassState   `json:"class,omitempty"`
 	Node    *NodeState    `json:"node,omitempty"`
 	Pod     *PodState     `json:"pod,omitempty"`
 	Budget  *BudgetState  `json:"budget,omitempty"`
+	Write   *SubjectWrite `json:"write,omitempty"`
+	Exit    *Exit         `json:"exit,omitempty"`
 	Crash   *Crash        `json:"crash,omitempty"`
 	Spin    *Spin         `json:"spin,omitempty"`
 }
@@ -88,14 +96,19 @@ type Step struct {
 	// Text is the step in words, verb included: "delete worker-1".
 	Text      string `json:"text"`
 	Triggered bool   `json:"triggered,omitempty"`
+	// Mark is the name that the step gives to its moment.
+	Mark string `json:"mark,omitempty"`
 }
 
 // FaultChange is a moment in a fault's life.
 type FaultChange struct {
 	Kind string `json:"kind"`
-	// Change is "injected", "fired" (the first time only) or "ended".
-	Change  string `json:"change"`
-	Machine string `json:"machine,omitempty"`
+	// Layer is where it strikes: cloud, driver, cluster or api.
+	Layer string `json:"layer,omitempty"`
+	// Change is "injected", "fired" (the first strike), "struck" (a later one in the API, at most every 10s) or "ended".
+	Change  string        `json:"change"`
+	Machine string        `json:"machine,omitempty"`
+	Delay   time.Duration `json:"delay,omitempty"`
 }
 
 // DriverCall is one finished call from the subject to its driver.
@@ -141,12 +154,27 @@ type CloudChange struct {
 	NodeName   string `json:"nodeName,omitempty"`
 	Zone       string `json:"zone,omitempty"`
 	State      string `json:"state,omitempty"`
+	// During is the driver call in which the subject changed a VM, where that can be seen.
+	During *CallInProgress `json:"during,omitempty"`
 }
 
-// Crash is a panic of the subject.
+// CallInProgress is a driver call that has yet to return.
+type CallInProgress struct {
+	Op    string    `json:"op"`
+	Began time.Time `json:"began"`
+}
+
+// Exit is an exit of the subject just after an API fault struck it. It is started again.
+type Exit struct {
+	Message string `json:"message"`
+}
+
+// Crash is a panic of the subject, or an exit that no fault explains.
 type Crash struct {
 	Message string `json:"message"`
 	Stack   string `json:"stack,omitempty"`
+	// Recovered says that a handler saw the panic, so that the subject may have gone on.
+	Recovered bool `json:"recovered,omitempty"`
 }
 
 // Spin says that the subject made so many requests in one instant that the run was ended.

@@ -25,6 +25,8 @@ type Subject struct {
 	Version  string   `json:"version"`
 	Defect   string   `json:"defect,omitempty"`
 	Features []string `json:"features,omitempty"`
+	// Writes are those that it has declared, beyond a machine controller's.
+	Writes []DeclaredWrite `json:"writes,omitempty"`
 }
 
 // Verdict is the judgement on one scenario.
@@ -57,6 +59,8 @@ type Result struct {
 	Failed  *Failure `json:"failed,omitempty"`
 	// AlsoFailed lists the checks that broke later in the same run.
 	AlsoFailed []Failure `json:"alsoFailed,omitempty"`
+	// Judged counts, for each invariant, the entries that it had something to say about.
+	Judged map[string]int `json:"judged,omitempty"`
 
 	// The three times run from the first step to the last.
 	VirtualSeconds float64 `json:"virtualSeconds"`

@@ -6,27 +6,80 @@ import "time"
 type MachineState struct {
 	Name string `json:"name"`
 	// Pool is the MachineDeployment that made it, and Set its MachineSet.
-	Pool        string `json:"pool,omitempty"`
-	Set         string `json:"set,omitempty"`
-	Phase       string `json:"phase,omitempty"`
-	Operation   string `json:"operation,omitempty"`
-	State       string `json:"state,omitempty"`
-	ErrorCode   string `json:"errorCode,omitempty"`
-	Description string `json:"description,omitempty"`
-	ProviderID  string `json:"providerID,omitempty"`
+	Pool        string      `json:"pool,omitempty"`
+	Set         string      `json:"set,omitempty"`
+	Class       string      `json:"class,omitempty"`
+	Phase       string      `json:"phase,omitempty"`
+	Operation   string      `json:"operation,omitempty"`
+	State       string      `json:"state,omitempty"`
+	ErrorCode   string      `json:"errorCode,omitempty"`
+	Description string      `json:"description,omitempty"`
+	ProviderID  string      `json:"providerID,omitempty"`
+	Conditions  []Condition `json:"conditions,omitempty"`
 	// Labels hold the link to the Node ("node") and "force-deletion".
 	Labels      map[string]string `json:"labels,omitempty"`
 	Annotations map[string]string `json:"annotations,omitempty"`
-	// DrainTimeout and MaxEvictRetries are the spec's overrides of the settings.
+	// These three override the settings.
 	DrainTimeout    *time.Duration `json:"drainTimeout,omitempty"`
 	MaxEvictRetries *int           `json:"maxEvictRetries,omitempty"`
+	CreationTimeout *time.Duration `json:"creationTimeout,omitempty"`
 	Deleting        bool           `json:"deleting,omitempty"`
 	Gone            bool           `json:"gone,omitempty"`
 }
 
-// PoolState is what an operator can see of a MachineDeployment.
+// Condition is one of a machine's.
+type Condition struct {
+	Type    string `json:"type"`
+	Status  string `json:"status"`
+	Message string `json:"message,omitempty"`
+}
+
+// Template is what a pool passes on to its machines.
+type Template struct {
+	Labels          map[string]string `json:"labels,omitempty"`
+	Annotations     map[string]string `json:"annotations,omitempty"`
+	DrainTimeout    *time.Duration    `json:"drainTimeout,omitempty"`
+	MaxEvictRetries *int              `json:"maxEvictRetries,omitempty"`
+	CreationTimeout *time.Duration    `json:"creationTimeout,omitempty"`
+}
+
+// MachineFailure is an error that a pool's status publishes.
+type MachineFailure struct {
+	Machine     string `json:"machine"`
+	ErrorCode   string `json:"errorCode,omitempty"`
+	Description string `json:"description,omitempty"`
+}
+
+// ClassState is what an operator can see of a MachineClass.
+type ClassState struct {
+	Name            string `json:"name"`
+	Zone            string `json:"zone,omitempty"`
+	SecretNamespace string `json:"secretNamespace,omitempty"`
+	Secret          string `json:"secret,omitempty"`
+	Deleting        bool   `json:"deleting,omitempty"`
+	Gone            bool   `json:"gone,omitempty"`
+}
+
+// PoolState is what an operator can see of a MachineDeployment, or of a MachineSet.
 type PoolState struct {
 	Name string `json:"name"`
+	// Owner is a set's pool.
+	Owner string `json:"owner,omitempty"`
+	// Selector is in kubectl's syntax.
+	Selector string   `json:"selector,omitempty"`
+	Template Template `json:"template,omitzero"`
+	// Revision is the same for two templates unless going from one to the other replaces the machines.
+	Revision string `json:"revision,omitempty"`
+	// InPlace says that it updates its machines instead, and KeepsFailed that it may keep some that have failed.
+	InPlace     bool `json:"inPlace,omitempty"`
+	KeepsFailed bool `json:"keepsFailed,omitempty"`
+	Paused      bool `json:"paused,omitempty"`
+	// RollingBack says that it has been asked to go back to an earlier template.
+	RollingBack bool `json:"rollingBack,omitempty"`
+	// StatusIsStale says that the counts are those of an earlier spec.
+	StatusIsStale bool `json:"statusIsStale,omitempty"`
+	// Failures holds one of its failed machines for each error code and category.
+	Failures []MachineFailure `json:"failures,omitempty"`
 	// Replicas is the number asked for.
 	Replicas int    `json:"replicas"`
 	Strategy string `json:"strategy,omitempty"`
@@ -47,6 +100,10 @@ type PoolState struct {
 type NodeState struct {
 	Name       string `json:"name"`
 	ProviderID string `json:"providerID,omitempty"`
+	// VM is the ID of the one whose kubelet it belongs to, as the simulated world knows.
+	VM string `json:"vm,omitempty"`
+	// Conditions are the types, other than Ready, of those that are not False.
+	Conditions []string `json:"conditions,omitempty"`
 	// Ready is the condition's status: True, False or Unknown.
 	Ready string `json:"ready,omitempty"`
 	// ReadOnly says that the condition ReadonlyFilesystem is present and not False.
@@ -62,6 +119,8 @@ type PodState struct {
 	Name      string            `json:"name"`
 	Node      string            `json:"node,omitempty"`
 	Labels    map[string]string `json:"labels,omitempty"`
+	// Workload is the scenario's name for what it belongs to.
+	Workload string `json:"workload,omitempty"`
 	// OwnerKind is the kind of its controller, such as DaemonSet; empty for a bare pod.
 	OwnerKind   string `json:"ownerKind,omitempty"`
 	Mirror      bool   `json:"mirror,omitempty"`

@@ -105,7 +105,7 @@ func (n *narrator) tell(entry Entry, e *event) {
 	}
 	e.text, e.weight = entry.words(), landmark
 	switch {
-	case entry.Stage == StageSteps, entry.Stage == StageEnd:
+	case entry.Stage == StageSteps, entry.Stage == StageEnd, entry.Set != nil, entry.Class != nil, entry.Write != nil && entry.Write.Condition != Never:
 		e.weight = noise
 	case entry.Step != nil && (entry.Step.Verb == "wait" || entry.Step.Verb == "mark"):
 		e.weight = detail
@@ -120,8 +120,10 @@ func (n *narrator) tell(entry Entry, e *event) {
 		n.tellCall(entry, e)
 	case entry.Request != nil:
 		e.weight, e.about = entry.Request.weight(entry.Actor), entry.Request.Machine
-		e.trouble = !entry.Request.succeeded()
-	case entry.Crash != nil, entry.Spin != nil:
+		e.trouble = !entry.Request.Succeeded()
+	case entry.Write != nil:
+		e.weight = plot
+	case entry.Crash != nil, entry.Spin != nil, entry.Exit != nil:
 		e.trouble = true
 	}
 }
@@ -146,20 +148,18 @@ func (n *narrator) tellFault(change *FaultChange, e *event) {
 	case "injected":
 		// The step has said so.
 		e.weight = detail
+	case "struck":
+		e.weight = noise
 	case "ended":
 		if e.entry > 0 && n.entries[e.entry-1].Step != nil && n.entries[e.entry-1].Step.Verb == "heal" {
 			e.weight = detail
 		}
 	case "fired":
-		if meetsCalls(change.Kind) {
+		// The others only happen to fire beside a driver call.
+		if change.Layer != "api" {
 			n.instant[e.about] = append(n.instant[e.about], e.entry)
 		}
 	}
-}
-
-// meetsCalls says whether a driver call can set a fault off. The others only happen to fire beside one.
-func meetsCalls(kind string) bool {
-	return !strings.HasPrefix(kind, "api-") && !slices.Contains([]string{"stale-watch", "budget-lag", "detach-stuck"}, kind)
 }
 
 // tellCall puts a call, what it did to the cloud and the faults that it met on one line.
@@ -210,7 +210,7 @@ func (r APIRequest) weight(actor Actor) weight {
 		return noise
 	case r.Status == http.StatusNotFound, r.Status == http.StatusConflict:
 		return noise
-	case !r.succeeded(), r.removesPod(), r.Verb == "delete" && r.Resource != "secrets":
+	case !r.Succeeded(), r.removesPod(), r.Verb == "delete" && r.Resource != "secrets":
 		return plot
 	}
 	return noise

@@ -21,7 +21,7 @@ const (
 	LanePod     Lane = "pod"
 	LaneBudget  Lane = "budget"
 	LaneAPI     Lane = "api"
-	// LaneSubject is for a crash or a spin.
+	// LaneSubject is for a crash, an exit or a spin.
 	LaneSubject Lane = "subject"
 )
 
@@ -34,11 +34,11 @@ func (e Entry) Lane() Lane {
 		return LaneCloud
 	case e.Request != nil && e.Request.removesPod():
 		return LanePod
-	case e.Request != nil:
+	case e.Request != nil, e.Write != nil:
 		return LaneAPI
 	case e.Machine != nil:
 		return LaneMachine
-	case e.Pool != nil:
+	case e.Pool != nil, e.Set != nil, e.Class != nil:
 		return LanePool
 	case e.Node != nil:
 		return LaneNode
@@ -46,7 +46,7 @@ func (e Entry) Lane() Lane {
 		return LanePod
 	case e.Budget != nil:
 		return LaneBudget
-	case e.Crash != nil, e.Spin != nil:
+	case e.Crash != nil, e.Spin != nil, e.Exit != nil:
 		return LaneSubject
 	}
 	return LaneStep
@@ -74,6 +74,14 @@ func (e Entry) words() string {
 		return e.Request.String()
 	case e.Cloud != nil:
 		return e.Cloud.words()
+	case e.Set != nil:
+		return fmt.Sprintf("set %s of %d", e.Set.Name, e.Set.Replicas)
+	case e.Class != nil:
+		return "class " + e.Class.Name
+	case e.Write != nil:
+		return "the subject " + e.Write.String()
+	case e.Exit != nil:
+		return "exited, and is started again: " + e.Exit.Message
 	case e.Crash != nil:
 		return "panic: " + strings.TrimPrefix(e.Crash.Message, "panic: ")
 	case e.Spin != nil:
@@ -89,7 +97,9 @@ func (s Stage) words() string {
 	case StageSteps:
 		return "begin the steps"
 	case StageCleanup:
-		return "clean up: heal all faults, delete all pools and machines"
+		return "clean up: heal all faults, lift all holds"
+	case StageTeardown:
+		return "delete all pools and machines"
 	}
 	return string(s)
 }
@@ -129,7 +139,8 @@ func (c *CloudChange) words() string {
 	return text + " " + c.Action
 }
 
-func (r APIRequest) succeeded() bool {
+// Succeeded says whether the server took the request.
+func (r APIRequest) Succeeded() bool {
 	return r.Status >= http.StatusOK && r.Status < http.StatusMultipleChoices
 }
 
@@ -141,7 +152,7 @@ func (r APIRequest) removesPod() bool {
 func (r APIRequest) String() string {
 	answer := "OK"
 	switch {
-	case r.succeeded():
+	case r.Succeeded():
 	case r.Status == 0:
 		answer = joinWords(": ", "no answer", r.Message)
 	default:

@@ -15,7 +15,7 @@ import (
 	"github.com/onsi/gomega/gbytes"
 	"github.com/onsi/gomega/gexec"
 
-	"github.com/machinesim/machinesim/simulator/wire/standalone"
+	"github.com/machinesim/machinesim/internal/simulator/standalone"
 )
 
 var _ = Describe("cloud", func() {

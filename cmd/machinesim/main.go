@@ -1,46 +1,7 @@
 // Command machinesim stages failures for Kubernetes machine controllers and their cloud drivers, and says
-// whether they behaved. This package turns flags into calls and results into exit codes, one file a command.
+// whether they behaved.
 package main
 
-import (
-	"context"
-	"os"
-	"os/signal"
-	"syscall"
+import "github.com/machinesim/machinesim/harness/cli"
 
-	"github.com/spf13/cobra"
-
-	"github.com/machinesim/machinesim/harness"
-)
-
-func main() {
-	harness.Serve()
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
-	// A write to a closed pipe then fails, and does not end the process. Children would inherit signal.Ignore.
-	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
-	cmd, err := newRootCommand().ExecuteContextC(ctx)
-	stop()
-	if isBadUsage(err) {
-		withdrawReports(cmd, os.Args[1:])
-	}
-	os.Exit(reportExit(os.Stderr, err))
-}
-
-func newRootCommand() *cobra.Command {
-	root := &cobra.Command{
-		Use:           "machinesim",
-		Short:         "Stage failures for Kubernetes machine controllers and their cloud drivers",
-		Version:       version(),
-		SilenceUsage:  true,
-		SilenceErrors: true,
-	}
-	root.AddCommand(newRunCommand(),
-		newExploreCommand(), newSetupCommand(), newReportCommand(), newVersionCommand())
-	root.AddCommand(newLintCommand(), newListCommand())
-	root.AddCommand(newImportCommand(), newClassifyCommand(), newValidateCommand())
-	root.AddCommand(newInitCommand())
-	root.AddCommand(newCloudCommand())
-	root.SetFlagErrorFunc(suggestFlag)
-	root.SetVersionTemplate("{{.Version}}\n")
-	return root
-}
+func main() { cli.Main() }

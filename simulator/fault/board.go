@@ -9,10 +9,11 @@ import (
 // Change is a moment in a fault's life.
 type Change string
 
-// The changes. Fired is reported for the first strike only.
+// The changes. Fired is the first strike, and Struck each later one.
 const (
 	Injected Change = "injected"
 	Fired    Change = "fired"
+	Struck   Change = "struck"
 	Ended    Change = "ended"
 )
 
@@ -21,7 +22,7 @@ type BoardConfig struct {
 	Now func() time.Time
 	// Identify lets a fault be narrowed by what a site does not know about its machine.
 	Identify func(machine string) Identity
-	// Observe is told of each change. The site is set for Fired.
+	// Observe is told of each change. The site is set for a strike.
 	Observe func(*Fault, Change, Site)
 }
 
@@ -135,6 +136,8 @@ func (b *Board) Strike(fault *Fault, site Site) bool {
 	b.mu.Unlock()
 	if first {
 		b.config.Observe(fault, Fired, site)
+	} else if armed {
+		b.config.Observe(fault, Struck, site)
 	}
 	return armed
 }

@@ -40,48 +40,93 @@ const (
 // The fields are named as in a scenario file.
 type Description struct {
 	Kind               Kind
+	Layer              Layer
+	Traits             Trait
 	Effect             string
 	Required, Optional []string
 }
 
+// Layer is where a fault strikes.
+type Layer string
+
+// The layers. InDriver is above the driver, and InAPI between the subject and the API server.
+const (
+	InCloud   Layer = "cloud"
+	InDriver  Layer = "driver"
+	InCluster Layer = "cluster"
+	InAPI     Layer = "api"
+)
+
+// Trait is something that code away from a fault's place must know of it.
+type Trait int
+
+// The traits.
+const (
+	// RefusesCalls has the cloud refuse requests, and StrikesAnyRequest whatever they are for.
+	RefusesCalls Trait = 1 << iota
+	StrikesAnyRequest
+	// HidesVMs keeps a driver from finding a VM that is there, and RemovesVMs takes one away behind its back.
+	HidesVMs
+	RemovesVMs
+	// BreaksRequests makes an API request fail or wait, and OnlyWrites spares those that read.
+	BreaksRequests
+	OnlyWrites
+	// NeedsStandIns cannot be staged on Kubernetes' real controllers.
+	NeedsStandIns
+)
+
+// Has says whether the kind has any of these traits.
+func (d Description) Has(traits Trait) bool { return d.Traits&traits != 0 }
+
+// Kinds lists those whose description passes a test.
+func Kinds(test func(Description) bool) (kinds []Kind) {
+	for _, d := range catalog {
+		if test(d) {
+			kinds = append(kinds, d.Kind)
+		}
+	}
+	return kinds
+}
+
 // Catalog describes every kind.
-func Catalog() []Description {
+func Catalog() []Description { return slices.Clone(catalog) }
+
+var catalog = func() []Description {
 	fields := func(names ...string) []string { return names }
 	place := func(names ...string) []string { return append(fields("machine", "pool", "zone"), names...) }
 	return []Description{
-		{NeverJoin, "The VM runs, but its Node does not come until the fault is healed.", nil, place()},
-		{SlowJoin, "The VM runs, and its Node comes delay after the VM was made.", fields("delay"), place()},
-		{ZoneExhausted, "Creation is refused with ResourceExhausted: the zone has no capacity.", nil, place("op")},
-		{QuotaExceeded, "Creation is refused with ResourceExhausted: the account is over its quota.", nil, place("op")},
-		{CredentialsExpired, "The credentials in use are refused with Unauthenticated, until healed or rotated.", nil, place("op", "secret")},
-		{PermissionDenied, "Calls are refused with PermissionDenied.", nil, place("op")},
-		{Throttled, "Calls are refused with Unavailable: too many requests.", nil, place("op")},
-		{CallError, "The driver gives this code and message. Without a code, it returns a plain Go error.", nil, place("op", "code", "message")},
-		{CloudError, "The cloud gives this answer about a vm, nic or disk, for the driver to map.", nil, place("op", "resource", "id", "status", "message")},
-		{LostReply, "The call takes effect, and the caller gets DeadlineExceeded.", nil, place("op")},
-		{SlowCall, "The call takes effect at once, and returns after delay.", fields("delay"), place("op")},
-		{PartialCreate, "The NIC is made, then creating the VM fails.", nil, place("op")},
-		{ReadLag, "A new VM is missing from status and list for delay.", fields("delay"), place()},
-		{DuplicateNames, "The cloud makes a second VM for a name that it already has.", nil, place("op")},
-		{Uninitialized, "Initializing fails. Status answers Uninitialized until an attempt succeeds.", nil, place("op")},
-		{VMState, "The VM is stopped or failed, until healed.", fields("state"), place()},
-		{VMVanishes, "The VM is gone for good, while its NIC, disk and Node stay.", nil, place()},
-		{KubeletStops, "Until healed, the Node's Ready is Unknown and its pods never finish terminating.", nil, place()},
-		{NodeCondition, "The Node reports this condition, until healed.", fields("type"), place("status")},
-		{NodeNameReuse, "A new VM gets the name of a Node that still exists.", nil, place()},
-		{DetachStuck, "Volumes do not detach.", nil, place()},
-		{BudgetLag, "Budget status is updated delay late.", fields("delay"), nil},
-		{APIError, "The subject's matching API requests fail with this HTTP status (500).", nil, place("verb", "resource", "cluster", "status", "message")},
-		{APISlow, "The subject's matching API requests reach the server delay late.", fields("delay"), place("verb", "resource", "cluster")},
-		{APIDown, "The subject loses its control or target cluster (both), watches too.", nil, fields("cluster")},
-		{StaleWatch, "The subject's watches run delay behind.", fields("delay"), place("resource", "cluster")},
-		{APILostReply, "The subject's matching API write takes effect, and the connection breaks before the reply.", nil, place("verb", "resource", "cluster")},
+		{NeverJoin, InCluster, 0, "The VM runs, but its Node does not come until the fault is healed.", nil, place()},
+		{SlowJoin, InCluster, 0, "The VM runs, and its Node comes delay after the VM was made.", fields("delay"), place()},
+		{ZoneExhausted, InCloud, RefusesCalls, "Creation is refused with ResourceExhausted: the zone has no capacity.", nil, place("op")},
+		{QuotaExceeded, InCloud, RefusesCalls, "Creation is refused with ResourceExhausted: the account is over its quota.", nil, place("op")},
+		{CredentialsExpired, InCloud, RefusesCalls | StrikesAnyRequest, "The credentials in use are refused with Unauthenticated, until healed or rotated.", nil, place("op", "secret")},
+		{PermissionDenied, InCloud, RefusesCalls | StrikesAnyRequest, "Calls are refused with PermissionDenied.", nil, place("op")},
+		{Throttled, InCloud, RefusesCalls | StrikesAnyRequest, "Calls are refused with Unavailable: too many requests.", nil, place("op")},
+		{CallError, InDriver, 0, "The driver gives this code and message. Without a code, it returns a plain Go error.", nil, place("op", "code", "message")},
+		{CloudError, InCloud, RefusesCalls | StrikesAnyRequest, "The cloud gives this answer about a vm, nic or disk, for the driver to map.", nil, place("op", "resource", "id", "status", "message")},
+		{LostReply, InDriver, 0, "The call takes effect, and the caller gets DeadlineExceeded.", nil, place("op")},
+		{SlowCall, InDriver, 0, "The call takes effect at once, and returns after delay.", fields("delay"), place("op")},
+		{PartialCreate, InCloud, RefusesCalls, "The NIC is made, then creating the VM fails.", nil, place("op")},
+		{ReadLag, InCloud, HidesVMs, "A new VM is missing from status and list for delay.", fields("delay"), place()},
+		{DuplicateNames, InCloud, 0, "The cloud makes a second VM for a name that it already has.", nil, place("op")},
+		{Uninitialized, InCloud, RefusesCalls, "Initializing fails. Status answers Uninitialized until an attempt succeeds.", nil, place("op")},
+		{VMState, InCloud, 0, "The VM is stopped or failed, until healed.", fields("state"), place()},
+		{VMVanishes, InCloud, RemovesVMs, "The VM is gone for good, while its NIC, disk and Node stay.", nil, place()},
+		{KubeletStops, InCluster, 0, "Until healed, the Node's Ready is Unknown and its pods never finish terminating.", nil, place()},
+		{NodeCondition, InCluster, 0, "The Node reports this condition, until healed.", fields("type"), place("status")},
+		{NodeNameReuse, InCloud, 0, "A new VM gets the name of a Node that still exists.", nil, place()},
+		{DetachStuck, InCluster, 0, "Volumes do not detach.", nil, place()},
+		{BudgetLag, InCluster, NeedsStandIns, "Budget status is updated delay late.", fields("delay"), nil},
+		{APIError, InAPI, BreaksRequests, "The subject's matching API requests fail with this HTTP status (500).", nil, place("verb", "resource", "cluster", "status", "message")},
+		{APISlow, InAPI, BreaksRequests, "The subject's matching API requests reach the server delay late.", fields("delay"), place("verb", "resource", "cluster")},
+		{APIDown, InAPI, BreaksRequests, "The subject loses its control or target cluster (both), watches too.", nil, fields("cluster")},
+		{StaleWatch, InAPI, 0, "The subject's watches run delay behind.", fields("delay"), place("resource", "cluster")},
+		{APILostReply, InAPI, BreaksRequests | OnlyWrites, "The subject's matching API write takes effect, and the connection breaks before the reply.", nil, place("verb", "resource", "cluster")},
 	}
-}
+}()
 
 // Describe looks a kind up in the catalog.
 func Describe(kind Kind) (Description, bool) {
-	catalog := Catalog()
 	if i := slices.IndexFunc(catalog, func(d Description) bool { return d.Kind == kind }); i >= 0 {
 		return catalog[i], true
 	}

@@ -12,12 +12,13 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/machinesim/machinesim/harness/internal/invariant"
-	"github.com/machinesim/machinesim/harness/internal/pool"
 	"github.com/machinesim/machinesim/harness/internal/runner"
+	"github.com/machinesim/machinesim/harness/internal/runspec"
 	"github.com/machinesim/machinesim/harness/internal/scenario"
 	"github.com/machinesim/machinesim/harness/internal/worker"
+	"github.com/machinesim/machinesim/harness/internal/workerpool"
+	"github.com/machinesim/machinesim/internal/simulator/reference"
 	"github.com/machinesim/machinesim/reports"
-	"github.com/machinesim/machinesim/simulator/reference"
 )
 
 // catch says where a scenario fails under a defect, and with what words.
@@ -82,13 +83,13 @@ var _ = Describe("fixtures/defects.yaml", func() {
 })
 
 var _ = Describe("a defect", Ordered, ContinueOnFailure, func() {
-	var workers *pool.Pool
+	var workers *workerpool.Pool
 	scenarios := loadScenarios()
 	sound := map[string]reports.Result{}
 	rows := []string{"DEFECT\tCAUGHT BY\tCHECK\tSTEP"}
 
 	BeforeAll(func() {
-		workers = pool.New(pool.Options{})
+		workers = workerpool.New(workerpool.Options{})
 		DeferCleanup(workers.Close)
 	})
 
@@ -102,7 +103,7 @@ var _ = Describe("a defect", Ordered, ContinueOnFailure, func() {
 		GinkgoHelper()
 		Expect(scenarios).To(HaveKey(name))
 		s := scenarios[name]
-		result, err := workers.Run(ctx, worker.Task{File: s.File, Text: s.Text, Seed: 1, Subject: runner.Reference, Defect: defect})
+		result, err := workers.Run(ctx, runspec.Case{File: s.File, Text: s.Text, Seed: 1, Subject: runner.Reference, Defect: defect})
 		Expect(err).NotTo(HaveOccurred())
 		return result
 	}

@@ -10,8 +10,8 @@ import (
 	"github.com/machinesim/machinesim/harness"
 	"github.com/machinesim/machinesim/harness/internal/explore"
 	"github.com/machinesim/machinesim/harness/internal/scenario"
+	"github.com/machinesim/machinesim/internal/simulator/reference"
 	"github.com/machinesim/machinesim/reports"
-	"github.com/machinesim/machinesim/simulator/reference"
 )
 
 // firstFinding explores for a minute at most, and returns nil if that finds nothing.

@@ -1,5 +1,5 @@
-// Package engine runs one scenario against one subject: it builds the given world, takes the steps, judges
-// the expectations, cleans up, and writes down all that happens. It starts no process.
+// Package engine runs one scenario against one subject. It wires the operator, the subject, the gateway, the stand-ins
+// and the judge to one loop, and writes down all that happens. It starts no process, and knows no machine API.
 package engine
 
 import (
@@ -14,11 +14,16 @@ import (
 
 	"k8s.io/client-go/rest"
 
+	"github.com/machinesim/machinesim/harness/internal/clouddriver"
+	"github.com/machinesim/machinesim/harness/internal/dialect"
 	"github.com/machinesim/machinesim/harness/internal/gateway"
+	"github.com/machinesim/machinesim/harness/internal/operator"
+	"github.com/machinesim/machinesim/harness/internal/runspec"
 	"github.com/machinesim/machinesim/harness/internal/scenario"
+	"github.com/machinesim/machinesim/harness/internal/state"
 	"github.com/machinesim/machinesim/harness/internal/subject"
 	"github.com/machinesim/machinesim/harness/internal/timeline"
-	"github.com/machinesim/machinesim/harness/internal/venue"
+	"github.com/machinesim/machinesim/harness/internal/verdict"
 	"github.com/machinesim/machinesim/reports"
 )
 
@@ -30,22 +35,29 @@ const budgetGrace = 10 * time.Second
 
 // Job is one run of one scenario.
 type Job struct {
+	runspec.Spec
 	Scenario *scenario.Scenario
 	Subject  subject.Subject
+	Dialect  dialect.Dialect
 	Seed     int64
-	// Server is an API server with MCM's CRDs, which nobody writes to but the controllers of the Venue.
+	// Server is an API server with the dialect's CRDs, which nobody writes to but the controllers of the Cluster.
 	Server *rest.Config
-	Venue  venue.Venue
 	// Backend puts a driver on the simulated cloud. Nil means the simulator's own.
-	Backend Backend
+	Backend clouddriver.Backend
+	// Inapplicable, if set, may say why the outcome shows the scenario's premise to be false for that driver.
+	Inapplicable func(*state.State, operator.Outcome) string
 	// Observe, if set, gets each entry as it is recorded, one at a time.
 	Observe func(reports.Entry)
-	// Secret, if set, gets each value of a Secret as the run writes it.
+	// Secret, if set, gets the manifest of each Secret as the run writes it.
 	Secret func(value []byte)
 	// Log, if set, gets what the subject writes through klog.
 	Log io.Writer
 	// StallLimit is the real time after which a run that makes no progress is given up.
 	StallLimit time.Duration
+}
+
+func (j Job) untrusted(cause error) reports.Result {
+	return verdict.Untrusted(Describe(j.Scenario, j.Seed), cause)
 }
 
 // Outcome is how a job ended.
@@ -58,54 +70,54 @@ type Outcome struct {
 // Run runs a job on its clock, and then empties the server. It must be called outside any bubble,
 // and for one job at a time in a process. A panic on one of the subject's goroutines ends the process.
 func Run(t *testing.T, job Job) Outcome {
-	prepareProcess(job)
+	subject.PrepareProcess(job.Seed, job.Log)
 	upstream, err := gateway.Dial(job.Server)
 	if err != nil {
-		return Outcome{Result: errorResult(job, err.Error()), Dirty: true}
+		return Outcome{Result: job.untrusted(err), Dirty: true}
 	}
-	if job.Venue.RealClock {
+	if job.RealClock {
 		return runOnRealClock(job, upstream)
 	}
 	clock := &timeline.VirtualClock{}
-	w, err := newWorld(job, clock, upstream)
+	r, err := newRun(job, clock, upstream)
 	if err != nil {
 		upstream.Close()
-		return Outcome{Result: errorResult(job, err.Error())}
+		return Outcome{Result: job.untrusted(err)}
 	}
-	defer w.attachment.close()
+	defer r.attachment.Detach()
 
 	finished := make(chan struct{})
 	go func() {
 		defer close(finished)
-		clock.Run(t, func() { w.run(w, w.connect) })
+		clock.Run(t, func() { r.play(r, func() error { return nil }) })
 	}()
-	if stacks := awaitProgress(w, finished); stacks != "" {
-		return w.stalled("the clock stopped: a goroutine is busy, or waits for a mutex, a socket or a channel made outside the run", stacks)
+	if stacks := awaitProgress(r, finished); stacks != "" {
+		return r.stalled("the clock stopped: a goroutine is busy, or waits for a mutex, a socket or a channel made outside the run", stacks)
 	}
 	defer upstream.Close()
-	return Outcome{Result: w.result(), Dirty: w.broken != nil || w.gateway.Empty() != nil}
+	return Outcome{Result: r.result(), Dirty: r.evidence.Untrusted != nil || r.gateway.Empty() != nil}
 }
 
 // awaitProgress returns nothing if the run finishes, and the stacks that explain it if it stalls. It is also where
 // real time is kept, which a bubble cannot read.
-func awaitProgress(w *world, finished <-chan struct{}) (stacks string) {
+func awaitProgress(r *run, finished <-chan struct{}) (stacks string) {
 	const checks = 10
-	ticker := time.NewTicker(cmp.Or(w.StallLimit, DefaultStallLimit) / checks)
+	ticker := time.NewTicker(cmp.Or(r.StallLimit, DefaultStallLimit) / checks)
 	defer ticker.Stop()
-	budget := time.NewTimer(budgetOf(w.Venue))
+	budget := time.NewTimer(r.Budget())
 	defer budget.Stop()
 	for last, idle := int64(-1), 0; idle < checks; idle++ {
 		select {
 		case <-finished:
 			return ""
 		case <-budget.C:
-			if w.overBudget.Swap(true) {
+			if r.overBudget.Swap(true) {
 				return stalledStacks()
 			}
 			budget.Reset(budgetGrace)
 		case <-ticker.C:
 		}
-		if beats := w.beats.Load(); beats != last {
+		if beats := r.beats.Load(); beats != last {
 			last, idle = beats, -1
 		}
 	}
@@ -113,12 +125,12 @@ func awaitProgress(w *world, finished <-chan struct{}) (stacks string) {
 }
 
 // stalled is the outcome of a run whose loop did not come back.
-func (w *world) stalled(reason, stacks string) Outcome {
-	record := w.recorder.close()
-	if w.overBudget.Load() {
-		reason = fmt.Sprintf("it used up the --wall-budget of %s; %s", budgetOf(w.Venue), reason)
+func (r *run) stalled(reason, stacks string) Outcome {
+	record := r.recorder.close()
+	if r.overBudget.Load() {
+		reason = fmt.Sprintf("it used up the --wall-budget of %s; %s", r.Budget(), reason)
 	}
-	result := errorResult(w.Job, reason+", "+record.Place())
+	result := r.untrusted(fmt.Errorf("%s, %s", reason, record.Place()))
 	result.Log, result.Record = stacks, record
 	return Outcome{Result: result, Dirty: true}
 }
@@ -138,8 +150,8 @@ func stalledStacks() string {
 }
 
 // recoverFault keeps a fault of the harness from passing for a crash of the subject.
-func (w *world) recoverFault() {
+func (r *run) recoverFault() {
 	if cause := recover(); cause != nil {
-		w.breakDown(fmt.Errorf("the harness panicked: %v\n%s", cause, debug.Stack()))
+		r.BreakDown(fmt.Errorf("the harness panicked: %v\n%s", cause, debug.Stack()))
 	}
 }

@@ -7,6 +7,7 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
+	"github.com/machinesim/machinesim/harness/internal/dialect/mcm/controllers"
 	"github.com/machinesim/machinesim/harness/internal/engine"
 	"github.com/machinesim/machinesim/harness/internal/scenario"
 	"github.com/machinesim/machinesim/harness/internal/subject"
@@ -50,5 +51,5 @@ func runJob(job engine.Job) reports.Result {
 
 func run(text string) reports.Result {
 	GinkgoHelper()
-	return runJob(jobFor(subject.Reference(""), text))
+	return runJob(jobFor(controllers.Reference(""), text))
 }

@@ -4,7 +4,7 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
-	"github.com/machinesim/machinesim/harness/internal/subject"
+	"github.com/machinesim/machinesim/harness/internal/dialect/mcm/controllers"
 	"github.com/machinesim/machinesim/reports"
 )
 
@@ -87,7 +87,7 @@ steps:
 	It("decides the whole trace", func() {
 		var hashes []string
 		for _, seed := range []int64{1, 1, 2} {
-			job := jobFor(subject.Reference(""), rollout)
+			job := jobFor(controllers.Reference(""), rollout)
 			job.Seed = seed
 			result := runJob(job)
 			Expect(result.Verdict).To(Equal(reports.Pass))

@@ -1,31 +1,32 @@
 package engine
 
 import (
-	"slices"
+	"fmt"
 	"strings"
 	"time"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/machinesim/machinesim/harness/internal/gateway"
-	"github.com/machinesim/machinesim/harness/internal/invariant"
 	"github.com/machinesim/machinesim/reports"
 )
 
 const (
 	// MCM takes about 40 requests to create and delete a machine, and only a few of them in one instant.
 	turnsPerInstant, turnsPerObject = 1000, 100
-	firstHopelessCheck              = 4096
+	// A run that has failed goes on, to find what else breaks, only while its record is short.
+	hopelessEntries = 4096
+	// A record of this length would fill the memory before the wall budget runs out.
+	mostEntries, entriesPerObject = 500_000, 1000
 )
 
 // guard ends a run that would otherwise never end, or only after hours.
 type guard struct {
 	// size counts the objects and replicas that the scenario asked for. What the subject makes does not
 	// count, or a subject that creates without end would raise its own limit.
-	size       int
-	instant    time.Time
-	turns      int
-	checkedLen int
+	size    int
+	instant time.Time
+	turns   int
 }
 
 func (g *guard) grow(before, after *gateway.Object) {
@@ -40,36 +41,43 @@ func (g *guard) grow(before, after *gateway.Object) {
 }
 
 // TurnTaken implements timeline.World.
-func (w *world) TurnTaken(key string) {
-	g := &w.guard
-	if now := w.timeline.Now(); !now.Equal(g.instant) {
+func (r *run) TurnTaken(key string) {
+	g := &r.guard
+	if now := r.Now(); !now.Equal(g.instant) {
 		g.instant, g.turns = now, 0
 	}
 	if g.turns++; g.turns > turnsPerInstant+turnsPerObject*g.size {
-		w.recorder.add(reports.Entry{Actor: reports.ActorSubject, Spin: &reports.Spin{Requests: g.turns, Last: strings.Join(strings.Fields(key), " ")}})
-		w.enter(reports.StageEnd)
+		r.Record(reports.Entry{Actor: reports.ActorSubject, Spin: &reports.Spin{Requests: g.turns, Last: strings.Join(strings.Fields(key), " ")}})
+		r.Enter(reports.StageEnd)
 	}
 }
 
 // endIfHopeless stops a long run that has failed already, such as a hot loop with hours still to go.
-// It looks each time the record has doubled, which keeps its cost linear.
-func (w *world) endIfHopeless() bool {
-	record := w.recorder.snapshot()
-	// Ending the clean-up early would make what is still there look like leaks.
-	if w.stage == reports.StageCleanup || len(record.Entries) < max(firstHopelessCheck, 2*w.guard.checkedLen) {
-		return false
+func (r *run) endIfHopeless() bool {
+	if len(r.judge.Failures) > 0 && r.judge.Now.Index >= max(hopelessEntries, 2*r.judge.Failures[0].Entry) {
+		r.GiveUp(fmt.Errorf("it had failed, and was ended %s", r.pending()))
 	}
-	w.guard.checkedLen = len(record.Entries)
-	if len(violations(w.Scenario.Waive, record)) == 0 {
-		return false
-	}
-	w.enter(reports.StageEnd)
-	return true
+	return r.Over()
 }
 
-func violations(waived map[string]string, record *reports.Record) []invariant.Violation {
-	return slices.DeleteFunc(invariant.Check(record), func(v invariant.Violation) bool {
-		_, isWaived := waived[v.Name]
-		return isWaived
-	})
+func (r *run) endIfOverBudget() bool {
+	switch limit := mostEntries + entriesPerObject*r.guard.size; {
+	case r.overBudget.Load():
+		r.GiveUp(fmt.Errorf("it used up the --wall-budget of %s, %s", r.Budget(), r.pending()))
+	case r.judge.Now.Index > limit:
+		r.GiveUp(fmt.Errorf("its record passed the limit of %d entries, %s", limit, r.pending()))
+	}
+	return r.Over()
+}
+
+// pending says what the run is waiting for.
+func (r *run) pending() string {
+	place := r.recorder.snapshot().Place()
+	if left := r.judge.Leftovers(); r.stage == reports.StageTeardown && len(left) > 0 {
+		return fmt.Sprintf("%s, with %s left", place, strings.Join(left[:min(len(left), 6)], ", "))
+	}
+	if seen := r.player.LastSeen(); seen != "" {
+		return place + "; last seen " + seen
+	}
+	return place
 }

@@ -10,6 +10,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/kubernetes"
 
+	"github.com/machinesim/machinesim/harness/internal/dialect/mcm/controllers"
 	"github.com/machinesim/machinesim/harness/internal/scenario"
 	"github.com/machinesim/machinesim/harness/internal/subject"
 	"github.com/machinesim/machinesim/reports"
@@ -27,9 +28,9 @@ var _ = Describe("a restart", func() {
 			runtime.ReadMemStats(&memory)
 			return runtime.NumGoroutine(), int(memory.HeapAlloc)
 		}
-		runJob(jobFor(subject.MCM(), idleMinute)) // This fills what a process keeps once.
+		runJob(jobFor(controllers.MCM(), idleMinute)) // This fills what a process keeps once.
 		goroutinesBefore, bytesBefore := measure()
-		Expect(runJob(jobFor(subject.MCM(), text)).Verdict).To(Equal(reports.Pass))
+		Expect(runJob(jobFor(controllers.MCM(), text)).Verdict).To(Equal(reports.Pass))
 		goroutines, bytes = measure()
 		GinkgoWriter.Println("left in all:", goroutines-goroutinesBefore, "goroutines and", bytes-bytesBefore, "bytes")
 		return (goroutines - goroutinesBefore) / restarts, (bytes - bytesBefore) / restarts

@@ -1,126 +1,170 @@
 package engine
 
 import (
+	"fmt"
 	"reflect"
+	"time"
 
-	machinev1 "github.com/gardener/machine-controller-manager/pkg/apis/machine/v1alpha1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 
+	"github.com/machinesim/machinesim/harness/internal/dialect"
 	"github.com/machinesim/machinesim/harness/internal/gateway"
+	"github.com/machinesim/machinesim/harness/internal/ledger"
+	"github.com/machinesim/machinesim/harness/internal/script"
 	"github.com/machinesim/machinesim/reports"
 	"github.com/machinesim/machinesim/simulator/cloud"
 	"github.com/machinesim/machinesim/simulator/fault"
 )
 
+// observer is what a run keeps to turn requests and changes into entries.
+type observer struct {
+	reader dialect.Reader
+	ledger *ledger.Ledger
+	// states holds each object's last entry, and struck when each API fault's last strike was recorded.
+	states map[gateway.Key]reports.Entry
+	struck map[*fault.Fault]time.Time
+}
+
 // Requested implements gateway.Observer.
-func (w *world) Requested(r *gateway.Request, answer gateway.Answer) {
-	noteworthy := r.IsWrite() || (r.Actor == reports.ActorSubject && (r.Verb == "get" || r.Verb == "list"))
-	if !noteworthy || r.Resource.Resource == eventResource.Resource {
+func (r *run) Requested(request *gateway.Request, answer gateway.Answer) {
+	noteworthy := request.IsWrite() || request.Actor == reports.ActorSubject && (request.Verb == "get" || request.Verb == "list")
+	if !noteworthy || request.Resource.Resource == "events" {
 		return
 	}
-	w.recorder.add(reports.Entry{Actor: r.Actor, Request: &reports.APIRequest{
-		Verb: r.Verb, Resource: r.RBACResource(), Namespace: r.Namespace, Name: r.Name, Machine: w.MachineOf(r.Key()),
+	r.recordOnLoop(reports.Entry{Actor: request.Actor, Request: &reports.APIRequest{
+		Verb: request.Verb, Resource: request.RBACResource(), Namespace: request.Namespace, Name: request.Name, Machine: r.MachineOf(request.Key()),
 		Status: answer.Status, Message: answer.Message, Fault: string(answer.Fault),
 	}})
 }
 
 // MachineOf implements gateway.Observer.
-func (w *world) MachineOf(key gateway.Key) string {
+func (r *run) MachineOf(key gateway.Key) string {
 	switch key.Resource {
-	case machineResource:
+	case r.Dialect.Resources().Machines.GroupResource():
 		return key.Name
-	case nodeResource:
-		return w.roster.machineOn(key.Name)
-	case podResource:
-		// The last recorded state outlives the pod, so that a late request still finds its machine.
-		if pod := w.states[key].Pod; pod != nil && pod.Node != "" {
-			return w.roster.machineOn(pod.Node)
-		}
+	case corev1.Resource("nodes"):
+		return r.judge.MachineOn(key.Name)
+	case corev1.Resource("pods"):
+		return r.judge.MachineOn(r.judge.NodeOfPod(key.Namespace, key.Name))
 	}
 	return ""
 }
 
 // Changed implements gateway.Observer.
-func (w *world) Changed(actor reports.Actor, before, after *gateway.Object) {
+func (r *run) Changed(actor reports.Actor, before, after *gateway.Object) {
 	latest, gone := after, after == nil
 	if gone {
 		latest = before
 	}
 	if actor == reports.ActorScenario && !gone {
-		w.guard.grow(before, after)
+		r.guard.grow(before, after)
+		r.ledger.OperatorWrote(before, after)
 	}
-	switch object := latest.Typed.(type) {
-	case nil:
-		return
-	case *machinev1.Machine:
-		w.roster.sawMachine(object.Name, w.poolOf(object), w.classes[object.Spec.Class.Name].zone, object.Spec.ProviderID)
-	case *corev1.Secret:
-		if w.Secret != nil && !gone {
-			w.Secret(latest.JSON)
-		}
-	case *corev1.Node:
-		w.roster.sawNode(object.Name, !gone)
-		if before == nil && actor == reports.ActorScenario {
-			w.ownNodes = append(w.ownNodes, latest.Key)
-		}
+	if latest.Kind == "Secret" && r.Secret != nil && !gone {
+		r.Secret(latest.JSON)
 	}
-	if state, ok := w.stateOf(latest.Typed, gone); ok && !reflect.DeepEqual(state, w.states[latest.Key]) {
-		w.states[latest.Key] = state
-		state.Actor = actor
-		w.recorder.add(state)
+	entry, kept := r.reader.Read(latest.Typed, gone)
+	if !kept {
+		entry, kept = r.readBuiltIn(latest.Typed, gone)
 	}
-	if latest.Resource.Group != machinev1.GroupName {
-		w.standIns.ObjectChanged(typedOf(before), typedOf(after))
+	if kept && !reflect.DeepEqual(entry, r.states[latest.Key]) {
+		r.states[latest.Key] = entry
+		entry.Actor = actor
+		r.recordOnLoop(entry)
 	}
+	if entry.Machine != nil {
+		r.standIns.Adopt(entry.Machine.ProviderID)
+	}
+	r.standIns.ObjectChanged(forStandIns(before), forStandIns(after))
 }
 
-func typedOf(object *gateway.Object) runtime.Object {
-	if object == nil {
+// forStandIns reduces what is not Kubernetes' own to its metadata, which is all that the garbage collector needs.
+func forStandIns(object *gateway.Object) runtime.Object {
+	switch {
+	case object == nil:
 		return nil
+	case object.Typed != nil && !object.IsCustom():
+		return object.Typed
 	}
-	return object.Typed
+	return &metav1.PartialObjectMetadata{
+		TypeMeta: metav1.TypeMeta{APIVersion: object.Resource.WithVersion(object.Version).GroupVersion().String(), Kind: object.Kind}, ObjectMeta: object.Meta,
+	}
 }
 
-// poolOf follows a Machine's owners to its MachineDeployment.
-func (w *world) poolOf(machine *machinev1.Machine) string {
-	if known := w.roster.identify(machine.Name).Pool; known != "" {
-		return known
+// Wrote implements gateway.Observer.
+func (r *run) Wrote(request *gateway.Request, before, after *gateway.Object) {
+	if request.Actor != reports.ActorSubject {
+		return
 	}
-	owner := metav1.GetControllerOfNoCopy(machine)
-	if owner != nil && owner.Kind == "MachineSet" {
-		set := w.gateway.Mirror.Get(gateway.Key{Resource: setResource, Namespace: machine.Namespace, Name: owner.Name})
-		if set == nil {
-			return ""
+	for _, write := range r.ledger.SubjectWrote(request, before, after) {
+		r.recordOnLoop(reports.Entry{Actor: request.Actor, Write: &write})
+	}
+}
+
+// Hold implements gateway.Observer.
+func (r *run) Hold(request *gateway.Request, tookEffect bool, object func() *gateway.Object, resume func()) {
+	r.player.Hold(script.Event{
+		Write: request.RBACResource(), Verb: request.Verb, Machine: r.namesOf(r.MachineOf(request.Key())), TookEffect: tookEffect,
+		Object: func() map[string]any {
+			if written := object(); written != nil {
+				return written.Plain()
+			}
+			return nil
+		},
+	}, resume)
+}
+
+// HoldCall implements clouddriver.Run.
+func (r *run) HoldCall(op fault.Op, machine string, tookEffect bool, resume func()) {
+	r.player.Hold(script.Event{Call: string(op), Machine: r.namesOf(machine), TookEffect: tookEffect}, resume)
+}
+
+// Class implements clouddriver.Run.
+func (r *run) Class(name string) reports.ClassState { return r.judge.Class(name) }
+
+// Broken implements gateway.Observer.
+func (r *run) Broken(cause error) { r.BreakDown(fmt.Errorf("the API server failed: %w", cause)) }
+
+func (r *run) namesOf(machine string) []string { return []string{machine, r.identify(machine).Alias} }
+
+func (r *run) identify(machine string) (who fault.Identity) {
+	who.Pool, who.Alias, who.Zone = r.judge.Identify(machine)
+	return who
+}
+
+// faultChanged is called on whichever goroutine met the fault. For one in the API, that is the loop.
+func (r *run) faultChanged(f *fault.Fault, change fault.Change, site fault.Site) {
+	kind, _ := fault.Describe(f.Kind)
+	if change == fault.Struck && kind.Layer != fault.InAPI {
+		return
+	}
+	if kind.Layer == fault.InAPI && (change == fault.Fired || change == fault.Struck) {
+		r.supervisor.Struck(f)
+		// The state needs to know when strikes came, and not each of them.
+		if change == fault.Struck && r.Now().Sub(r.struck[f]) < 10*time.Second {
+			return
 		}
-		owner = metav1.GetControllerOfNoCopy(&set.Meta)
+		r.struck[f] = r.Now()
 	}
-	if owner == nil || owner.Kind != "MachineDeployment" {
-		return ""
-	}
-	return owner.Name
-}
-
-func (w *world) faultChanged(f *fault.Fault, change fault.Change, site fault.Site) {
-	w.recorder.add(reports.Entry{Actor: reports.ActorScenario, Fault: &reports.FaultChange{
-		Kind: string(f.Kind), Change: string(change), Machine: site.Machine,
+	r.Record(reports.Entry{Actor: reports.ActorScenario, Fault: &reports.FaultChange{
+		Kind: string(f.Kind), Layer: string(kind.Layer), Change: string(change), Machine: site.Machine, Delay: f.Delay,
 	}})
 }
 
 // cloudChanged is called on whichever goroutine changed the cloud.
-func (w *world) cloudChanged(event cloud.Event) {
-	actor := reports.ActorCluster
-	if event.ByDriver {
-		actor = reports.ActorSubject
-	}
-	change := &reports.CloudChange{
+func (r *run) cloudChanged(event cloud.Event) {
+	entry := reports.Entry{Actor: reports.ActorCluster, Cloud: &reports.CloudChange{
 		Action: string(event.Action), Resource: string(event.Resource), ID: event.ID, Machine: event.Machine,
 		ProviderID: event.ProviderID, NodeName: event.NodeName, Zone: event.Zone, State: string(event.State),
+	}}
+	if event.ByDriver {
+		entry.Actor = reports.ActorSubject
+		if event.Resource == cloud.ResourceVM {
+			entry.Cloud.During = r.calls.During(event.Machine)
+		}
 	}
-	if change.Resource == "vm" && change.Action == "created" {
-		w.roster.sawVM(change.Machine, change.ProviderID, change.NodeName)
-	}
-	w.recorder.add(reports.Entry{Actor: actor, Cloud: change})
-	w.timeline.Post(func() { w.standIns.CloudChanged(event) })
+	r.Record(entry)
+	r.timeline.Post(func() { r.standIns.CloudChanged(event) })
 }

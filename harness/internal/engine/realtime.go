@@ -7,10 +7,10 @@ import (
 
 	"github.com/machinesim/machinesim/harness/internal/gateway"
 	"github.com/machinesim/machinesim/harness/internal/isolation"
+	"github.com/machinesim/machinesim/harness/internal/runspec"
 	"github.com/machinesim/machinesim/harness/internal/scenario"
 	"github.com/machinesim/machinesim/harness/internal/timeline"
-	"github.com/machinesim/machinesim/harness/internal/venue"
-	"github.com/machinesim/machinesim/reports"
+	"github.com/machinesim/machinesim/harness/internal/verdict"
 	"github.com/machinesim/machinesim/simulator/fault"
 )
 
@@ -25,8 +25,8 @@ const (
 	wallPatience = 2 * time.Second
 )
 
-// WhySkip says why a job cannot be run at its venue, as far as that can be told beforehand.
-func WhySkip(s *scenario.Scenario, at venue.Venue, compressed bool) (reason string) {
+// WhySkip says why a job cannot be run on its cluster and clock, as far as that can be told beforehand.
+func WhySkip(s *scenario.Scenario, at runspec.Spec, compressed bool) (reason string) {
 	var least time.Duration
 	for _, step := range s.Steps {
 		if step.Wait != nil {
@@ -35,84 +35,69 @@ func WhySkip(s *scenario.Scenario, at venue.Venue, compressed bool) (reason stri
 			least += step.Expect.Throughout
 		}
 	}
-	if at.RealClock && !compressed && least >= budgetOf(at) {
-		return fmt.Sprintf("it waits for %s in real time, and --wall-budget is %s", least, budgetOf(at))
+	if at.RealClock && !compressed && least >= at.Budget() {
+		return fmt.Sprintf("it waits for %s in real time, and --wall-budget is %s", least, at.Budget())
 	}
 	scenario.Walk(s.Steps, func(step *scenario.Step) {
-		if at.HasControllers() && step.Inject != nil && step.Inject.Spec().Kind == fault.BudgetLag {
-			reason = "the real kube-controller-manager cannot be made to lag"
+		if step.Inject == nil || !at.Cluster.HasControllers() {
+			return
+		}
+		if kind, _ := fault.Describe(step.Inject.Fault); kind.Has(fault.NeedsStandIns) {
+			reason = fmt.Sprintf("%s cannot be staged on the real kube-controller-manager", kind.Kind)
 		}
 	})
 	return reason
 }
 
-// realRun is a world outside any bubble, where rest has to be waited for.
+// realRun is a run outside any bubble, where rest has to be waited for.
 type realRun struct {
-	*world
+	*run
 	// tenant is nil if there are no real controllers.
 	tenant   *isolation.Tenant
 	deadline time.Time
 	lastRest time.Time
-	// debts says until when each real controller is waited for.
-	debts map[string]time.Time
-	// lapse is the first way in which the cluster was not as the scenario expects, and lapsedAt the record's last
-	// entry at that time.
-	lapse    string
-	lapsedAt int
+	// awaited says until when each real controller is waited for.
+	awaited map[string]time.Time
 }
 
 func runOnRealClock(job Job, upstream *gateway.Upstream) Outcome {
-	r := &realRun{deadline: time.Now().Add(budgetOf(job.Venue))}
+	r := &realRun{deadline: time.Now().Add(job.Budget())}
 	var clock timeline.Clock = timeline.WallClock{}
 	if job.Subject.KeepsToClock {
 		// A cloud SDK backs off in real time.
-		clock = &timeline.CompressedClock{Busy: func() bool { return r.callsInside.Load() > 0 }}
+		clock = &timeline.CompressedClock{Busy: func() bool { return r.calls.Busy() }}
 	}
 	var err error
-	if job.Venue.HasControllers() {
-		r.tenant, err = isolation.Connect(context.Background(), job.Server, job.Venue.Shared())
+	if job.Cluster.HasControllers() {
+		r.tenant, err = isolation.Connect(context.Background(), job.Server, job.Cluster.Shared(), job.Dialect.Resources())
 	}
 	if err == nil {
-		r.world, err = newWorld(job, clock, upstream)
+		r.run, err = newRun(job, clock, upstream)
 	}
 	if err != nil {
 		upstream.Close()
-		return Outcome{Result: errorResult(job, err.Error())}
+		return Outcome{Result: job.untrusted(err)}
 	}
-	defer r.attachment.close()
+	defer r.attachment.Detach()
 
 	finished := make(chan struct{})
 	go func() {
 		defer close(finished)
 		ctx, cancel := context.WithCancel(context.Background())
 		defer cancel()
-		r.run(r, func() error { return inOrder(r.connect, func() error { return r.follow(ctx) }) })
+		r.play(r, func() error { return r.follow(ctx) })
 	}()
-	if stacks := awaitProgress(r.world, finished); stacks != "" {
+	if stacks := awaitProgress(r.run, finished); stacks != "" {
 		return r.stalled("the run made no progress", stacks)
 	}
-	result := r.qualify(r.result())
+	result := r.result()
 	// The upstream stays open: what is left of the subject may still ask for discovery.
-	return Outcome{Result: result, Dirty: r.broken != nil || r.empty() != nil}
-}
-
-// qualify keeps the subject from being blamed for a cluster that fell behind, or that refused what another would take.
-func (r *realRun) qualify(result reports.Result) reports.Result {
-	switch failed := result.Verdict == reports.Fail; {
-	case r.broken != nil:
-	case r.lapse == "":
-	case result.Verdict == reports.Pass:
-		result.Reason = r.lapse
-	case failed && result.Failed.Entry >= r.lapsedAt:
-		result.Verdict, result.Reason = reports.Error, r.lapse+", which may be the cause of this: "+result.Reason
-		result.Failed, result.AlsoFailed = nil, nil
-	}
-	return result
+	return Outcome{Result: result, Dirty: r.evidence.Untrusted != nil || r.empty() != nil}
 }
 
 func (r *realRun) noteLapse(lapse string) {
-	if r.lapse == "" {
-		r.lapse, r.lapsedAt = lapse, len(r.recorder.snapshot().Entries)-1
+	if r.evidence.Lapse == nil {
+		r.evidence.Lapse = &verdict.Lapse{What: lapse, Entry: r.judge.Now.Index}
 	}
 }
 
@@ -121,7 +106,7 @@ func (r *realRun) follow(ctx context.Context) error {
 		return nil
 	}
 	return r.gateway.Follow(ctx, r.Server, r.tenant, func(why string) {
-		if r.Venue.Shared() {
+		if r.Cluster.Shared() {
 			r.noteLapse("in this cluster, the subject's " + why)
 		}
 	})
@@ -142,7 +127,7 @@ func (r *realRun) Work() bool {
 			return true
 		}
 	}
-	return r.world.Work()
+	return r.run.Work()
 }
 
 // Rest implements timeline.World. Until the subject and the real controllers have done their part, nothing is
@@ -161,31 +146,31 @@ func (r *realRun) Rest() time.Time {
 		return now
 	}
 	r.lastRest = time.Now()
-	return r.world.Rest()
+	return r.run.Rest()
 }
 
 func (r *realRun) awaitsControllers() (awaits bool) {
-	debts := map[string]time.Time{}
-	for _, debt := range r.standIns.Debts() {
+	awaited := map[string]time.Time{}
+	for _, write := range r.standIns.PendingWrites() {
 		// On the wall clock a controller's timer has run beside the stand-in's, so there is nothing to sit out.
-		timed := debt.Wait > 0 && !r.Subject.KeepsToClock
-		until, known := r.debts[debt.What]
+		timed := write.Wait > 0 && !r.Subject.KeepsToClock
+		until, known := r.awaited[write.What]
 		switch {
 		case known:
 		case timed:
 			until = time.Now().Add(wallPatience)
-		case debt.Wait > time.Until(r.deadline):
-			r.cutShort(fmt.Sprintf("the real kube-controller-manager takes %s to %s, which is more than is left of the --wall-budget of %s", debt.Wait, debt.What, budgetOf(r.Venue)))
+		case write.Wait > time.Until(r.deadline):
+			r.GiveUp(fmt.Errorf("the real kube-controller-manager takes %s to %s, which is more than is left of the --wall-budget of %s, %s", write.Wait, write.What, r.Budget(), r.pending()))
 			return true
 		default:
-			until = time.Now().Add(debt.Wait + controllerPatience)
+			until = time.Now().Add(write.Wait + controllerPatience)
 		}
 		if !until.IsZero() && time.Now().After(until) {
-			r.noteLapse(fmt.Sprintf("the cluster's controllers did not %s in time", debt.What))
+			r.noteLapse(fmt.Sprintf("the cluster's controllers did not %s in time", write.What))
 			until = time.Time{}
 		}
-		debts[debt.What], awaits = until, awaits || !until.IsZero()
+		awaited[write.What], awaits = until, awaits || !until.IsZero()
 	}
-	r.debts = debts
+	r.awaited = awaited
 	return awaits
 }

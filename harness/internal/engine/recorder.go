@@ -1,24 +1,19 @@
 package engine
 
 import (
-	"net/http"
 	"sync"
 	"time"
 
-	"github.com/gardener/machine-controller-manager/pkg/util/provider/machinecodes/codes"
-
-	"github.com/machinesim/machinesim/harness/internal/scenario"
 	"github.com/machinesim/machinesim/reports"
 )
 
-// recorder keeps the record, and beside it the calls that expectations count.
+// recorder keeps the record. It is safe for any goroutine.
 type recorder struct {
 	now     func() time.Time
 	observe func(reports.Entry)
 
 	mu     sync.Mutex
 	record reports.Record
-	calls  []scenario.CallValue
 	closed bool
 }
 
@@ -26,7 +21,7 @@ type recorder struct {
 func NewRecord(job Job) reports.Record {
 	return reports.Record{
 		Version: reports.FormatVersion, Scenario: job.Scenario.Name, Seed: job.Seed,
-		Features: job.Subject.Features, Settings: job.Scenario.Settings.Resolved(),
+		Features: job.Subject.Features, Writes: job.Subject.Writes, Settings: job.Scenario.Settings.Resolved(),
 	}
 }
 
@@ -43,63 +38,22 @@ func (r *recorder) add(entry reports.Entry) {
 	r.closed = entry.Stage == reports.StageEnd
 	entry.Time = r.now()
 	r.record.Entries = append(r.record.Entries, entry)
-	if call, ok := asCall(entry); ok {
-		r.calls = append(r.calls, call)
-	}
 	if r.observe != nil {
 		r.observe(entry)
 	}
 }
 
-// asCall says what an entry is to `calls` and `order`.
-func asCall(entry reports.Entry) (scenario.CallValue, bool) {
-	if call := entry.Call; call != nil {
-		return scenario.CallValue{Op: call.Op, Machine: call.Machine, Code: call.Code, Message: call.Message, Time: call.Began}, true
-	}
-	if change := entry.Cloud; change != nil && change.Action == "detached" {
-		return scenario.CallValue{Op: scenario.OpDetach, Machine: change.Machine, Code: codes.OK.String(), Time: entry.Time}, true
-	}
-	request := entry.Request
-	if request == nil || entry.Actor != reports.ActorSubject {
-		return scenario.CallValue{}, false
-	}
-	call := scenario.CallValue{Machine: request.Machine, Code: requestCode(request.Status), Message: request.Message, Time: entry.Time}
-	switch {
-	case request.Resource == "pods/eviction":
-		call.Op = scenario.OpEvict
-	case request.Resource == "pods" && (request.Verb == "delete" || request.Verb == "deletecollection"):
-		call.Op = scenario.OpPodDelete
-	}
-	return call, call.Op != ""
-}
-
-// requestCode gives an HTTP status the name of the machine code that is nearest to it.
-func requestCode(status int) string {
-	switch {
-	case status >= 200 && status < 300:
-		return codes.OK.String()
-	case status == http.StatusTooManyRequests || status == 0:
-		return codes.Unavailable.String()
-	case status == http.StatusNotFound:
-		return codes.NotFound.String()
-	}
-	return codes.Internal.String()
-}
-
-func (r *recorder) callCount() int { return len(r.callsSince(0)) }
-
-func (r *recorder) callsSince(mark int) []scenario.CallValue {
+func (r *recorder) entries() []reports.Entry {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	return r.calls[mark:]
+	return r.record.Entries
 }
 
 // snapshot is the record so far.
 func (r *recorder) snapshot() *reports.Record {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	record := r.record
-	return &record
+	return new(r.record)
 }
 
 func (r *recorder) close() *reports.Record {
@@ -108,3 +62,13 @@ func (r *recorder) close() *reports.Record {
 	r.mu.Unlock()
 	return r.snapshot()
 }
+
+// Record adds an entry, from any goroutine. The state takes it in when the loop next looks.
+func (r *run) Record(entry reports.Entry) { r.recorder.add(entry) }
+
+func (r *run) recordOnLoop(entry reports.Entry) {
+	r.recorder.add(entry)
+	r.catchUp()
+}
+
+func (r *run) catchUp() { r.judge.CatchUp(r.recorder.entries()) }

@@ -11,6 +11,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/kubernetes"
 
+	"github.com/machinesim/machinesim/harness/internal/dialect/mcm/controllers"
 	"github.com/machinesim/machinesim/harness/internal/engine"
 	"github.com/machinesim/machinesim/harness/internal/subject"
 	"github.com/machinesim/machinesim/reports"
@@ -63,7 +64,7 @@ steps:
 
 	DescribeTable("judges invariants after every expectation held",
 		func(waiver string, verdict reports.Verdict) {
-			Expect(runJob(jobFor(subject.Reference("leaks-nic"), waiver+`
+			Expect(runJob(jobFor(controllers.Reference("leaks-nic"), waiver+`
 steps:
   - inject: {fault: partial-create}
   - create: {machine: worker-1}

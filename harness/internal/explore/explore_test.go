@@ -17,9 +17,9 @@ import (
 
 	"github.com/machinesim/machinesim/harness/internal/scenario"
 	"github.com/machinesim/machinesim/harness/internal/selection"
+	"github.com/machinesim/machinesim/internal/simulator/reference"
 	"github.com/machinesim/machinesim/reports"
 	"github.com/machinesim/machinesim/simulator/fault"
-	"github.com/machinesim/machinesim/simulator/reference"
 )
 
 func TestExplore(t *testing.T) {

@@ -46,7 +46,7 @@ func (g *Gateway) exchange(r *Request) (reply, error) {
 		return answer, err
 	}
 	if r.IsWrite() {
-		err = g.publishWrite(r, answer.status, content)
+		err = g.tellWrite(r, r.Key(), func() error { return g.publishWrite(r, answer.status, content) })
 	}
 	// This comes last, since the reply to a deletion may carry the deletion's own revision.
 	g.history.saw(parseRevision(content.meta.ResourceVersion))
@@ -79,6 +79,17 @@ func statusMessage(body []byte) string {
 	return status.Message
 }
 
+// tellWrite tells the observer what publishing a write did to one of its targets. The mirror knows nothing of an
+// object that was there before the run, so a write to that looks like its creation.
+func (g *Gateway) tellWrite(r *Request, target Key, publish func() error) error {
+	before := g.Mirror.Get(target)
+	err := publish()
+	if after := g.Mirror.Get(target); err == nil && after != before {
+		g.Observer.Wrote(r, before, after)
+	}
+	return err
+}
+
 // publishWrite takes the new state from the reply where that tells it, and reads it again where not.
 func (g *Gateway) publishWrite(r *Request, status int, content *document) error {
 	switch {
@@ -86,7 +97,7 @@ func (g *Gateway) publishWrite(r *Request, status int, content *document) error 
 		items, err := content.items()
 		for i := 0; err == nil && i < len(items); i++ {
 			key := Key{r.Resource.GroupResource(), items[i].meta.Namespace, items[i].meta.Name}
-			err = g.reread(r.Actor, key, r.Resource.Version)
+			err = g.tellWrite(r, key, func() error { return g.reread(r.Actor, key, r.Resource.Version) })
 		}
 		return err
 	case r.Subresource == "eviction":
@@ -105,7 +116,7 @@ func (g *Gateway) publishWrite(r *Request, status int, content *document) error 
 	if status == http.StatusCreated {
 		g.made[content.meta.UID] = true
 	}
-	g.publish(r.Actor, content.object(r.Resource))
+	g.publish(r.Actor, content.object(r.Resource, g.Kinds))
 	return nil
 }
 
@@ -147,7 +158,7 @@ func (g *Gateway) reread(actor reports.Actor, key Key, version string) error {
 		return err
 	}
 	g.stamps.rewrite(content, key.Resource)
-	g.publish(actor, content.object(key.Resource.WithVersion(version)))
+	g.publish(actor, content.object(key.Resource.WithVersion(version), g.Kinds))
 	return nil
 }
 
@@ -208,5 +219,5 @@ func (g *Gateway) objectIn(answer reply, resource schema.GroupVersionResource) *
 		return nil
 	}
 	g.stamps.rewrite(content, resource.GroupResource())
-	return content.object(resource)
+	return content.object(resource, g.Kinds)
 }

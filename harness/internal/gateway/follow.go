@@ -29,7 +29,7 @@ func (g *Gateway) Follow(ctx context.Context, server *rest.Config, tenant *isola
 		return err
 	}
 	g.tenant, g.refused, g.gone = tenant, refused, map[types.UID]bool{}
-	for _, resource := range isolation.ControlledResources() {
+	for _, resource := range tenant.ControlledResources() {
 		now, err := client.Resource(resource).List(ctx, metav1.ListOptions{Limit: 1})
 		if err != nil {
 			return fmt.Errorf("listing %s: %w", resource.Resource, err)
@@ -78,6 +78,6 @@ func (g *Gateway) heard(resource schema.GroupVersionResource, event watch.Event)
 		return nil
 	}
 	g.stamps.rewrite(content, key.Resource)
-	g.publish(reports.ActorCluster, content.object(resource))
+	g.publish(reports.ActorCluster, content.object(resource, g.Kinds))
 	return nil
 }

@@ -8,6 +8,7 @@ import (
 	"math/rand/v2"
 	"net/http"
 
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/rest"
 
@@ -23,6 +24,8 @@ type Observer interface {
 	Requested(*Request, Answer)
 	// Changed has a nil before for a new object, and a nil after for one that is gone.
 	Changed(actor reports.Actor, before, after *Object)
+	// Wrote comes last, with what a write did to its own target. Before and after are as for Changed.
+	Wrote(r *Request, before, after *Object)
 	// MachineOf names the machine that an object belongs to, if any.
 	MachineOf(Key) string
 	// Hold may delay a write of the subject, before or after it takes effect. The object is what the write
@@ -48,6 +51,10 @@ type Config struct {
 	Faults   *fault.Board
 	Seed     int64
 	Observer Observer
+	// Kinds are those whose objects get a type.
+	Kinds *runtime.Scheme
+	// Views names, for a resource that the subject finds in only one of its clusters, which that is.
+	Views map[string]string
 }
 
 // Gateway serves one run.

@@ -5,29 +5,15 @@ import (
 	"encoding/json"
 	"path"
 	"strconv"
+	"strings"
 
-	machinev1 "github.com/gardener/machine-controller-manager/pkg/apis/machine/v1alpha1"
 	jsoniter "github.com/json-iterator/go"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
-	"k8s.io/apimachinery/pkg/runtime/serializer"
 	utiljson "k8s.io/apimachinery/pkg/util/json"
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
-	builtin "k8s.io/client-go/kubernetes/scheme"
 )
-
-var (
-	scheme = newScheme()
-	codecs = serializer.NewCodecFactory(scheme)
-)
-
-func newScheme() *runtime.Scheme {
-	known := runtime.NewScheme()
-	utilruntime.Must(builtin.AddToScheme(known))
-	utilruntime.Must(machinev1.AddToScheme(known))
-	return known
-}
 
 // Key names an object.
 type Key struct {
@@ -46,10 +32,10 @@ func (k Key) Compare(other Key) int {
 // Object is one version of an API object, with its times on the scenario's clock. It is never changed.
 type Object struct {
 	Key
-	Version string
-	Meta    metav1.ObjectMeta
-	JSON    []byte
-	// Typed is nil for a kind that is neither built in nor MCM's.
+	Version, Kind string
+	Meta          metav1.ObjectMeta
+	JSON          []byte
+	// Typed is nil for a kind that is not among Config.Kinds.
 	Typed runtime.Object
 
 	plain map[string]any
@@ -62,6 +48,11 @@ func (o *Object) Plain() map[string]any {
 		utilruntime.Must(utiljson.Unmarshal(o.JSON, &o.plain))
 	}
 	return o.plain
+}
+
+// IsCustom says whether a CRD defines its kind, and not Kubernetes.
+func (o *Object) IsCustom() bool {
+	return strings.Contains(o.Resource.Group, ".") && !strings.HasSuffix(o.Resource.Group, ".k8s.io")
 }
 
 func (o *Object) path() string { return objectPath(o.Key, o.Version) }
@@ -134,12 +125,12 @@ func (d *document) encodeFields() []byte {
 	return append(encoded, '}')
 }
 
-func (d *document) object(resource schema.GroupVersionResource) *Object {
+func (d *document) object(resource schema.GroupVersionResource, kinds *runtime.Scheme) *Object {
 	object := &Object{
 		Key:     Key{resource.GroupResource(), d.meta.Namespace, d.meta.Name},
-		Version: resource.Version, Meta: d.meta, JSON: d.encode(),
+		Version: resource.Version, Kind: d.text("kind"), Meta: d.meta, JSON: d.encode(),
 	}
-	typed, err := scheme.New(resource.GroupVersion().WithKind(d.text("kind")))
+	typed, err := kinds.New(resource.GroupVersion().WithKind(object.Kind))
 	if err == nil && quickJSON.Unmarshal(object.JSON, typed) == nil {
 		object.Typed = typed
 	}

@@ -12,6 +12,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	builtin "k8s.io/client-go/kubernetes/scheme"
 
 	"github.com/machinesim/machinesim/reports"
 )
@@ -136,7 +137,7 @@ func (r *Request) readVerb() {
 // readBody turns protobuf into JSON, and finds the name of what is being created.
 func (r *Request) readBody() error {
 	if r.contentType == runtime.ContentTypeProtobuf && len(r.body) > 0 {
-		object, kind, err := codecs.UniversalDeserializer().Decode(r.body, nil, nil)
+		object, kind, err := builtin.Codecs.UniversalDeserializer().Decode(r.body, nil, nil)
 		if err != nil {
 			return fmt.Errorf("reading the body of %s: %w", r, err)
 		}

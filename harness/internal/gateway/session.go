@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"fmt"
 	"net"
 	"net/http"
 	"os"
@@ -91,10 +92,15 @@ func (c *call) meetFaults() {
 	if c.abandoned() {
 		return
 	}
-	kinds := []fault.Kind{fault.APIDown, fault.APIError, fault.APISlow}
-	if c.request.IsWrite() {
-		kinds = append(kinds, fault.APILostReply)
+	if view := c.Views[c.request.Resource.Resource]; view != "" && view != c.request.Cluster {
+		status := apierrors.NewForbidden(c.request.Resource.GroupResource(), c.request.Name, fmt.Errorf("they are in the %s cluster, and this is the %s", view, c.request.Cluster)).Status()
+		c.Observer.Requested(c.request, Answer{Status: int(status.Code), Message: status.Message})
+		c.finish(statusReply(status).response(c.from), nil)
+		return
 	}
+	kinds := fault.Kinds(func(d fault.Description) bool {
+		return d.Has(fault.BreaksRequests) && (c.request.IsWrite() || !d.Has(fault.OnlyWrites))
+	})
 	switch struck := c.Faults.Fire(c.site(), kinds...); {
 	case struck == nil:
 		c.send(false)

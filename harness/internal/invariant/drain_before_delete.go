@@ -3,39 +3,35 @@ package invariant
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"slices"
 
+	"github.com/machinesim/machinesim/harness/internal/state"
 	"github.com/machinesim/machinesim/reports"
 )
 
-func deletedUnderPods(w *world, entry reports.Entry) string {
-	vm := w.deletedVM(entry)
+func drainBeforeDelete(j *Judge, entry reports.Entry) finding {
+	vm := j.deletedVM(entry)
 	if vm == nil {
-		return ""
+		return unconcerned
 	}
-	m, n := w.ownerOf(vm), w.nodeOf(vm)
+	m, n := j.OwnerOf(vm), j.NodeOf(vm)
 	// An orphan is collected without a drain, and a living machine's VM is the matter of no-live-vm-deleted.
-	if m == nil || m.snatched || m.deleted == nil || n == nil || n != w.nodes[n.Name] {
-		return ""
+	if m == nil || m.Snatched || m.Deleted == nil || n == nil {
+		return unconcerned
 	}
-	left := slices.DeleteFunc(slices.AppendSeq(slices.Clone(n.stranded), maps.Values(w.podsOn[n.Name])), func(p *pod) bool {
-		return !disruptable(p.PodState) || p.Mirror || p.OwnerKind == "DaemonSet" || arrivedAfterDrain(p, n, m) || w.excused(p, m)
+	left := slices.DeleteFunc(slices.AppendSeq(slices.Clone(n.Stranded), j.PodsOn(n.Name)), func(p *state.Pod) bool {
+		// No drain can keep out a pod that comes in spite of its cordon.
+		arrivedAfterDrain := p.PastCordon && p.Arrived > m.Deleted.Index
+		return !p.Disruptable() || p.Mirror || p.OwnerKind == "DaemonSet" || arrivedAfterDrain || j.excused(p, m)
 	})
 	if len(left) == 0 {
-		return ""
+		return kept
 	}
-	slices.SortFunc(left, func(a, b *pod) int { return cmp.Compare(a.key(), b.key()) })
+	slices.SortFunc(left, func(a, b *state.Pod) int { return cmp.Compare(a.Key(), b.Key()) })
 	names := make([]string, len(left))
 	for i, p := range left {
-		names[i] = p.key()
+		names[i] = p.Key()
 	}
-	return fmt.Sprintf("VM %s of machine %s was deleted while Node %s still ran %s. %s.",
-		vm.ID, m.Name, n.Name, listed(names), w.noExcuse(left[0], m))
-}
-
-// arrivedAfterDrain says whether the pod came in spite of the drain's cordon. No drain can keep such pods out.
-func arrivedAfterDrain(p *pod, n *node, m *machine) bool {
-	cordonedInDeletion := n.Cordoned || n.uncordonedAt > m.deleted.index
-	return cordonedInDeletion && p.arrived > max(n.cordonedAt, m.deleted.index)
+	return broken(fmt.Sprintf("VM %s of machine %s was deleted while Node %s still ran %s. %s.",
+		vm.ID, m.Name, n.Name, listed(names), j.noExcuse(left[0], m)))
 }

@@ -2,9 +2,12 @@ package invariant
 
 import "github.com/machinesim/machinesim/reports"
 
-func crashed(_ *world, entry reports.Entry) string {
-	if entry.Crash == nil {
-		return ""
+func noCrash(_ *Judge, entry reports.Entry) finding {
+	switch {
+	case entry.Crash != nil:
+		return broken(entry.String())
+	case entry.Exit != nil:
+		return kept
 	}
-	return entry.String()
+	return unconcerned
 }

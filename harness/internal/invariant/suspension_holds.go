@@ -4,51 +4,30 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
-	"time"
 
+	"github.com/machinesim/machinesim/harness/internal/state"
 	"github.com/machinesim/machinesim/reports"
 )
 
-const suspensionPrefix = "suspend-instance-deletion.node.machine.sapcloud.io/"
-
-func suspensionIgnored(w *world, entry reports.Entry) string {
-	vm := w.deletedVM(entry)
-	if vm == nil || !w.subjectHas("instance-deletion-suspension") {
-		return ""
+func suspensionHolds(j *Judge, entry reports.Entry) finding {
+	vm := j.deletedVM(entry)
+	if vm == nil || !j.SubjectHas(state.FeatureSuspension) {
+		return unconcerned
 	}
-	m := w.ownerOf(vm)
+	m := j.OwnerOf(vm)
 	// A living machine's VM is the matter of no-live-vm-deleted.
-	if m == nil || m.snatched || m.deleted == nil {
-		return ""
+	if m == nil || m.Snatched || m.Deleted == nil {
+		return unconcerned
 	}
 	var standing []string
-	for _, key := range slices.Sorted(maps.Keys(m.suspensions)) {
+	for _, purpose := range slices.Sorted(maps.Keys(m.Suspended)) {
 		// A call that is under way cannot be taken back.
-		if call := w.callOf[w.now.index]; call == nil || !m.suspensions[key].since.After(call.Began) {
-			standing = append(standing, fmt.Sprintf("%s for %s", m.suspensions[key].owner, strings.TrimPrefix(key, suspensionPrefix)))
+		if call := entry.Cloud.During; call == nil || !m.Suspended[purpose].Since.After(call.Began) {
+			standing = append(standing, fmt.Sprintf("%s for %s", m.Suspended[purpose].Owner, purpose))
 		}
 	}
 	if len(standing) == 0 {
-		return ""
+		return kept
 	}
-	return fmt.Sprintf("VM %s of machine %s was deleted while its deletion was suspended by %s.", vm.ID, m.Name, listed(standing))
-}
-
-type suspension struct {
-	owner string
-	since time.Time
-}
-
-func (w *world) trackSuspensions(m *machine, next reports.MachineState, actor reports.Actor) {
-	// A suspension that the subject removes has not been lifted.
-	if actor != reports.ActorSubject {
-		maps.DeleteFunc(m.suspensions, func(key string, _ suspension) bool { return next.Annotations[key] == "" })
-	}
-	for key, owner := range next.Annotations {
-		purpose, suspends := strings.CutPrefix(key, suspensionPrefix)
-		if _, known := m.suspensions[key]; suspends && purpose != "" && strings.TrimSpace(owner) != "" && !known {
-			m.suspensions[key] = suspension{owner, w.now.time}
-		}
-	}
+	return broken(fmt.Sprintf("VM %s of machine %s was deleted while its deletion was suspended by %s.", vm.ID, m.Name, listed(standing)))
 }

@@ -8,15 +8,14 @@ import (
 	"slices"
 	"strings"
 
-	machinev1 "github.com/gardener/machine-controller-manager/pkg/apis/machine/v1alpha1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	storage "k8s.io/component-helpers/storage/volume"
 
+	"github.com/machinesim/machinesim/internal/simulator/standins"
 	"github.com/machinesim/machinesim/simulator/cloud"
-	"github.com/machinesim/machinesim/simulator/cluster"
 )
 
 // Refusal says why a write could reach what is not the run's.
@@ -39,7 +38,6 @@ var (
 		"events.k8s.io":             {"events"},
 		"networking.k8s.io":         {"networkpolicies"},
 		"rbac.authorization.k8s.io": {"rolebindings", "roles"},
-		machinev1.GroupName:         {"machineclasses", "machinedeployments", "machines", "machinesets"},
 	}
 	inspected = map[string][]string{
 		"":                     {"namespaces", "nodes", "persistentvolumeclaims", "persistentvolumes", "pods", "replicationcontrollers", "services"},
@@ -57,7 +55,7 @@ var unattached = []string{"configMap", "csi", "downwardAPI", "emptyDir", "epheme
 
 // MustInspect says whether a write to a resource needs Admit. It refuses a resource that cannot be written at all.
 func (t *Tenant) MustInspect(resource schema.GroupResource) (bool, error) {
-	if !t.shared || slices.Contains(harmless[resource.Group], resource.Resource) || t.crds.Has(resource.String()) {
+	if !t.shared || resource.Group == t.machineAPI.Machines.Group || slices.Contains(harmless[resource.Group], resource.Resource) || t.crds.Has(resource.String()) {
 		return false, nil
 	}
 	if !slices.Contains(inspected[resource.Group], resource.Resource) {
@@ -73,8 +71,8 @@ func (t *Tenant) Admit(ctx context.Context, object *unstructured.Unstructured) e
 	for _, claim := range m.claims() {
 		err = cmp.Or(err, t.admitClaim(ctx, claim))
 	}
-	if holder, key := m.selector(); holder != nil && nested(holder, key)[cluster.LabelSimulated] != "true" {
-		err = cmp.Or(err, refusal("its selector lacks the label %s, and could match other people's pods", cluster.LabelSimulated))
+	if holder, key := m.selector(); holder != nil && nested(holder, key)[standins.LabelSimulated] != "true" {
+		err = cmp.Or(err, refusal("its selector lacks the label %s, and could match other people's pods", standins.LabelSimulated))
 	}
 	spec := nested(m.Object, "spec")
 	switch m.GetKind() {
@@ -126,8 +124,8 @@ func (t *Tenant) admitPod(ctx context.Context, spec fields) error {
 	if spec == nil {
 		return nil
 	}
-	if text(spec, "nodeSelector", cluster.LabelSimulated) != "true" {
-		return refusal("its pods lack the node selector %s, and could run on a real Node", cluster.LabelSimulated)
+	if text(spec, "nodeSelector", standins.LabelSimulated) != "true" {
+		return refusal("its pods lack the node selector %s, and could run on a real Node", standins.LabelSimulated)
 	}
 	for _, volume := range listed(spec, "volumes") {
 		for source := range maps.Keys(volume) {
@@ -186,7 +184,7 @@ func (t *Tenant) refuseForeignVolume(ctx context.Context, why string, matches fu
 }
 
 func admitNode(node fields) error {
-	for name := range cluster.SharedNodeLabels() {
+	for name := range standins.SharedNodeLabels() {
 		if _, has := nested(node, "metadata", "labels")[name]; !has {
 			return refusal("without the label %s, Kubernetes would count it with the real Nodes", name)
 		}
@@ -229,7 +227,7 @@ func (t *Tenant) AdmitDeletion(ctx context.Context, resource schema.GroupVersion
 
 // RefuseMachines keeps a subject away from machines that somebody cares about, in any namespace.
 func (t *Tenant) RefuseMachines(ctx context.Context) error {
-	all, err := t.list(ctx, machinesAndOwners...)
+	all, err := t.list(ctx, t.machinesAndOwners()...)
 	if i := slices.IndexFunc(all, t.isForeign); i >= 0 {
 		return refusal("it already has Machines or their owners, such as %s", all[i])
 	}

@@ -9,7 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/machinesim/machinesim/simulator/cluster"
+	"github.com/machinesim/machinesim/internal/simulator/standins"
 )
 
 // fields is a part of a manifest.
@@ -94,7 +94,7 @@ func Confine(object *unstructured.Unstructured, shared bool) {
 	for _, claim := range m.claims() {
 		mark(claim)
 		if spec := nested(claim, "spec"); spec != nil && storageClassOf(claim) == nil && spec["volumeName"] == nil {
-			spec["storageClassName"] = cluster.StorageClassCloud
+			spec["storageClassName"] = standins.StorageClassCloud
 		}
 		if shared {
 			renameStorageClass(claim)
@@ -106,7 +106,7 @@ func Confine(object *unstructured.Unstructured, shared bool) {
 	mark(m.Object)
 	mark(m.pod())
 	if holder, key := m.selector(); holder != nil {
-		set(holder, "true", key, cluster.LabelSimulated)
+		set(holder, "true", key, standins.LabelSimulated)
 	}
 	switch m.kind() {
 	case volumeKind:
@@ -118,18 +118,18 @@ func Confine(object *unstructured.Unstructured, shared bool) {
 
 func mark(object fields) {
 	if object != nil {
-		set(object, "true", "metadata", "labels", cluster.LabelSimulated)
+		set(object, "true", "metadata", "labels", standins.LabelSimulated)
 	}
 }
 
 func confinePod(spec fields, shared bool) {
-	set(spec, "true", "nodeSelector", cluster.LabelSimulated)
-	toleration := fields{"key": cluster.LabelSimulated, "operator": "Exists", "effect": "NoSchedule"}
+	set(spec, "true", "nodeSelector", standins.LabelSimulated)
+	toleration := fields{"key": standins.LabelSimulated, "operator": "Exists", "effect": "NoSchedule"}
 	if others, _ := spec["tolerations"].([]any); !slices.ContainsFunc(others, func(t any) bool { return reflect.DeepEqual(t, toleration) }) {
 		spec["tolerations"] = append(others, toleration)
 	}
 	if name := spec["schedulerName"]; shared && (name == nil || name == "" || name == corev1.DefaultSchedulerName) {
-		spec["schedulerName"] = cluster.SchedulerName
+		spec["schedulerName"] = standins.SchedulerName
 	}
 }
 
@@ -155,7 +155,7 @@ func renameStorageClass(object fields) {
 
 // confineNode makes a scenario's own Node like those of the simulated kubelets.
 func confineNode(node fields) {
-	for name, value := range cluster.SharedNodeLabels() {
+	for name, value := range standins.SharedNodeLabels() {
 		set(node, value, "metadata", "labels", name)
 	}
 	if room := nested(node, "status", "allocatable")["pods"]; room != nil {

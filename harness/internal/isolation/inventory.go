@@ -9,7 +9,6 @@ import (
 	"path"
 	"slices"
 
-	machinev1 "github.com/gardener/machine-controller-manager/pkg/apis/machine/v1alpha1"
 	appsv1 "k8s.io/api/apps/v1"
 	coordinationv1 "k8s.io/api/coordination/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -32,8 +31,6 @@ var (
 	nodes       = corev1.SchemeGroupVersion.WithResource("nodes")
 	pods        = corev1.SchemeGroupVersion.WithResource("pods")
 	volumes     = corev1.SchemeGroupVersion.WithResource("persistentvolumes")
-
-	machinesAndOwners = resourcesOf(machinev1.SchemeGroupVersion, "machinedeployments", "machinesets", "machines")
 )
 
 func resourcesOf(group schema.GroupVersion, names ...string) (resources []schema.GroupVersionResource) {
@@ -43,9 +40,13 @@ func resourcesOf(group schema.GroupVersion, names ...string) (resources []schema
 	return resources
 }
 
+func (t *Tenant) machinesAndOwners() []schema.GroupVersionResource {
+	return []schema.GroupVersionResource{t.machineAPI.Pools, t.machineAPI.Sets, t.machineAPI.Machines}
+}
+
 // ControlledResources are those that real controllers write on a scenario's behalf, owners first.
-func ControlledResources() []schema.GroupVersionResource {
-	return slices.Concat(machinesAndOwners,
+func (t *Tenant) ControlledResources() []schema.GroupVersionResource {
+	return slices.Concat(t.machinesAndOwners(),
 		resourcesOf(appsv1.SchemeGroupVersion, "deployments", "replicasets", "statefulsets", "daemonsets"),
 		resourcesOf(policyv1.SchemeGroupVersion, "poddisruptionbudgets"),
 		[]schema.GroupVersionResource{nodes, pods, claims, volumes, attachments})

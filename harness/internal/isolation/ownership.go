@@ -8,7 +8,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/machinesim/machinesim/simulator/cluster"
+	"github.com/machinesim/machinesim/internal/simulator/standins"
 )
 
 // Made takes note of an object that the run has just created, as the server returned it.
@@ -73,7 +73,7 @@ func (t *Tenant) takenOver(o *object) bool {
 
 // madeForRun cannot rely on owners alone, since the watch on pods may run ahead of that on their ReplicaSets.
 func (t *Tenant) madeForRun(o *object) bool {
-	marked := o.Labels[cluster.LabelSimulated] != "" || o.resource == pods && o.Spec.NodeSelector[cluster.LabelSimulated] != ""
+	marked := o.Labels[standins.LabelSimulated] != "" || o.resource == pods && o.Spec.NodeSelector[standins.LabelSimulated] != ""
 	return marked && o.Namespace != "" && t.isRunNamespace(o.Namespace) ||
 		o.resource == attachments && t.nodes.Has(o.Spec.NodeName) ||
 		len(o.OwnerReferences) > 0 && !slices.ContainsFunc(o.OwnerReferences, func(owner metav1.OwnerReference) bool { return !t.uids.Has(owner.UID) })

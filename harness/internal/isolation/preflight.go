@@ -14,7 +14,7 @@ import (
 	"k8s.io/client-go/restmapper"
 
 	"github.com/machinesim/machinesim/harness/internal/scenario"
-	"github.com/machinesim/machinesim/simulator/cluster"
+	"github.com/machinesim/machinesim/internal/simulator/standins"
 )
 
 // Preflight refuses a scenario whose file shows that it could reach what is not the run's. It only reads, and uses
@@ -32,12 +32,9 @@ func (t *Tenant) Preflight(ctx context.Context, s *scenario.Scenario) error {
 			p.add(*step.Apply)
 		case step.Create != nil && step.Create.Machine != nil:
 			machines = append(machines, *step.Create.Machine)
-		case step.Delete != nil:
-			targets = append(targets, step.Delete.Target)
-		case step.Patch != nil:
-			targets = append(targets, step.Patch.Target)
-		case step.Label != nil || step.Annotate != nil:
-			targets = append(targets, cmp.Or(step.Label, step.Annotate).Target)
+		}
+		if target, has := step.Target(); has {
+			targets = append(targets, target)
 		}
 	})
 	refused := func(kind, name string, why error) error {
@@ -98,7 +95,7 @@ func (p *preflight) admit(ctx context.Context, m manifest) error {
 }
 
 func (p *preflight) hasVolumeFor(class any) bool {
-	return class == cluster.StorageClassCloud || class == cluster.StorageClassNFS ||
+	return class == standins.StorageClassCloud || class == standins.StorageClassNFS ||
 		slices.ContainsFunc(p.manifests, func(m manifest) bool { return m.kind() == volumeKind && storageClassOf(m.Object) == class })
 }
 

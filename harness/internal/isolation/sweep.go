@@ -65,7 +65,7 @@ func isContainer(o *object) bool { return o.resource == namespaces || o.resource
 
 // removeContents goes on until it finds nothing, since controllers replace what it removes until they learn better.
 func (t *Tenant) removeContents(ctx context.Context, others []schema.GroupVersionResource) error {
-	resources := append(ControlledResources(), leases, events, appsv1.SchemeGroupVersion.WithResource("controllerrevisions"))
+	resources := append(t.ControlledResources(), leases, events, appsv1.SchemeGroupVersion.WithResource("controllerrevisions"))
 	for _, resource := range others {
 		if !slices.Contains(resources, resource) {
 			resources = append(resources, resource)

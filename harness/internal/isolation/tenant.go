@@ -1,6 +1,6 @@
 // Package isolation keeps a run apart from all else in a cluster that has real controllers. It says which objects
 // are the run's, gives them namespaces of their own, refuses what Kubernetes would carry over to other objects, and
-// removes what the run made. It may import scenario and the simulator.
+// removes what the run made. It may import dialect, scenario and the simulator.
 package isolation
 
 import (
@@ -17,6 +17,8 @@ import (
 	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/metadata"
 	"k8s.io/client-go/rest"
+
+	"github.com/machinesim/machinesim/harness/internal/dialect"
 )
 
 // FieldManager is the user agent of a run's writes. The server notes it in each object's managedFields, which
@@ -33,7 +35,8 @@ type Tenant struct {
 	typed    kubernetes.Interface
 	metadata metadata.Interface
 	// shared says that other people use the cluster too.
-	shared bool
+	shared     bool
+	machineAPI dialect.Resources
 	// lock is nil if no run holds the cluster, and then nothing in it is a run's.
 	lock *coordinationv1.Lease
 	// controllers are the field managers of Kubernetes' own components.
@@ -49,11 +52,11 @@ type Tenant struct {
 }
 
 // Connect only reads. The tenant is the run that holds the cluster's lock, if any does.
-func Connect(ctx context.Context, server *rest.Config, shared bool) (*Tenant, error) {
+func Connect(ctx context.Context, server *rest.Config, shared bool, machineAPI dialect.Resources) (*Tenant, error) {
 	config := rest.CopyConfig(server)
 	config.UserAgent, config.Timeout, config.WarningHandler = FieldManager, requestTimeout, rest.NoWarnings{}
 	t := &Tenant{
-		shared: shared, controllers: sets.New("kube-apiserver", "kube-controller-manager", "kube-scheduler"),
+		shared: shared, machineAPI: machineAPI, controllers: sets.New("kube-apiserver", "kube-controller-manager", "kube-scheduler"),
 		uids: sets.New[types.UID](), nodes: sets.New[string](), namespaces: sets.New[string](), crds: sets.New[string](),
 		written: sets.New[schema.GroupVersionResource](), heartbeats: map[string]*coordinationv1.Lease{},
 	}

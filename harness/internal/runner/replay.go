@@ -6,6 +6,7 @@ import (
 
 	"al.essio.dev/pkg/shellescape"
 
+	"github.com/machinesim/machinesim/harness/internal/dialect/mcm/controllers"
 	"github.com/machinesim/machinesim/internal/redact"
 )
 
@@ -28,12 +29,15 @@ func (r *Runner) Replay(file, name string, seed int64) string {
 			args = append(args, name, value)
 		}
 	}
-	flag("--controller", r.shownController, Reference)
+	flag("--controller", r.shownController, controllers.ReferenceName)
 	flag("--api", r.options.API, "")
 	flag("--mcm-source", r.options.MCMSource, "")
 	flag("--defect", r.options.Defect, "")
 	flag("--features", strings.Join(r.options.Features, ","), "")
-	args = append(args, r.options.Venue.Flags()...)
+	for _, write := range r.options.Writes {
+		flag("--declare-write", write, "")
+	}
+	args = append(args, r.spec.Flags()...)
 	flag("--seed", strconv.FormatInt(seed, 10), "")
 	if r.shownController != r.options.Controller {
 		return shellescape.QuoteCommand(args) + " # put back each value that is " + redact.Mark

@@ -14,31 +14,29 @@ import (
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
+	"github.com/machinesim/machinesim/harness/internal/dialect/mcm"
+	"github.com/machinesim/machinesim/harness/internal/dialect/mcm/controllers"
 	"github.com/machinesim/machinesim/harness/internal/engine"
 	"github.com/machinesim/machinesim/harness/internal/mcmsource"
-	"github.com/machinesim/machinesim/harness/internal/overwire"
-	"github.com/machinesim/machinesim/harness/internal/pool"
+	"github.com/machinesim/machinesim/harness/internal/provider"
+	"github.com/machinesim/machinesim/harness/internal/runspec"
 	"github.com/machinesim/machinesim/harness/internal/scenario"
 	"github.com/machinesim/machinesim/harness/internal/subject"
-	"github.com/machinesim/machinesim/harness/internal/venue"
+	"github.com/machinesim/machinesim/harness/internal/testcluster"
+	"github.com/machinesim/machinesim/harness/internal/verdict"
 	"github.com/machinesim/machinesim/harness/internal/worker"
+	"github.com/machinesim/machinesim/harness/internal/workerpool"
 	"github.com/machinesim/machinesim/internal/redact"
 	"github.com/machinesim/machinesim/internal/scratch"
+	"github.com/machinesim/machinesim/internal/simulator/reference"
 	"github.com/machinesim/machinesim/internal/spelling"
 	"github.com/machinesim/machinesim/reports"
-	"github.com/machinesim/machinesim/simulator/reference"
 	"github.com/machinesim/machinesim/simulator/wire"
-)
-
-// The built-in subjects.
-const (
-	Reference = "reference"
-	MCM       = "mcm"
 )
 
 // Options say what is tested, and where. Most are flags of `machinesim run`.
 type Options struct {
-	// Controller names a built-in subject, Reference by default.
+	// Controller names a built-in subject, the reference by default.
 	Controller string
 	// Own is a subject that the workers serve, in place of a built-in one.
 	Own *subject.Subject
@@ -49,8 +47,11 @@ type Options struct {
 	MCMSource string
 	// Features are claimed on top of the subject's own.
 	Features []string
-	Venue    venue.Venue
-	Jobs     int
+	// Writes are declared on top of the subject's own, each as KIND:FIELD.
+	Writes []string
+	// Spec says where and how. What is tested is filled in from the fields above.
+	Spec runspec.Spec
+	Jobs int
 	// Env holds NAME=value pairs for the workers.
 	Env []string
 	// Progress hears about installing and building. It may be nil.
@@ -60,23 +61,22 @@ type Options struct {
 // Runner is safe for concurrent use.
 type Runner struct {
 	options Options
-	subject reports.Subject
+	spec    runspec.Spec
 	// secrets grows as the run goes on. shownController is the option with its secrets removed.
 	secrets         *redact.Secrets
 	shownController string
 	// compressed says that the subject keeps to the clock it is given.
 	compressed bool
-	// api is set if the driver is the user's, and program if the whole controller is.
-	api     wire.API
-	program *overwire.Program
+	// api is set if the driver is the user's.
+	api wire.API
 	// tree and build are the checkout of MCM, if one was named, and the folder of the worker built from it.
 	tree  *mcmsource.Tree
 	build *scratch.Dir
 
 	starting sync.Once
 	startErr error
-	pool     *pool.Pool
-	opener   *venue.Opener
+	pool     *workerpool.Pool
+	opener   *testcluster.Opener
 }
 
 // New checks the options and starts nothing, so any error is the user's mistake.
@@ -92,38 +92,53 @@ func New(options Options) (_ *Runner, err error) {
 	if err != nil {
 		return nil, err
 	}
-	features := slices.Concat(chosen.Features, options.Features)
-	slices.Sort(features)
-	r := &Runner{options: options, compressed: chosen.KeepsToClock, api: api, program: program, subject: reports.Subject{
-		Name: chosen.Name, Version: chosen.Version, Defect: options.Defect, Features: slices.Compact(features),
-	}}
-	r.secrets, r.shownController = secrets, shownController
+	r := &Runner{options: options, spec: options.Spec, compressed: chosen.KeepsToClock, api: api, secrets: secrets, shownController: shownController}
+	r.spec.Tested, r.spec.Own, r.spec.Program = chosen.Subject, options.Own != nil, program
+	r.spec.Tested.Features = slices.Compact(slices.Sorted(slices.Values(slices.Concat(chosen.Features, options.Features))))
+	if r.spec.Tested.Writes, err = declare(chosen.Writes, options.Writes); err != nil {
+		return nil, err
+	}
 	if options.MCMSource != "" {
 		if r.tree, err = mcmsource.Open(options.MCMSource); err != nil {
 			return nil, err
 		}
-		r.subject.Version = r.tree.Version(context.Background())
+		r.spec.Tested.Version = r.tree.Version(context.Background())
 	}
 	return r, nil
 }
 
-func choose(options Options, program *overwire.Program) (subject.Subject, error) {
-	controller := cmp.Or(options.Controller, Reference)
+// declare adds the declarations of a flag to a subject's own, and checks them all.
+func declare(own []reports.DeclaredWrite, flags []string) ([]reports.DeclaredWrite, error) {
+	all := slices.Clone(own)
+	for _, flag := range flags {
+		kind, field, _ := strings.Cut(flag, ":")
+		all = append(all, reports.DeclaredWrite{Kind: kind, Field: field})
+	}
+	for _, write := range all {
+		if write.Kind == "" || write.Field == "" {
+			return nil, fmt.Errorf("the declared write %q needs a kind and a field, as in Node:metadata.labels[example.com/state] or Pod:create", write)
+		}
+	}
+	return all, nil
+}
+
+func choose(options Options, program *runspec.Program) (subject.Subject, error) {
+	controller := cmp.Or(options.Controller, controllers.ReferenceName)
 	switch {
 	case options.Own != nil && (options.Controller != "" || options.Defect != "" || options.MCMSource != ""):
 		return subject.Subject{}, errors.New("a Subject of your own goes with no Controller, Defect or MCMSource")
 	case options.Own != nil:
 		return *options.Own, nil
 	case program != nil:
-		return subject.Subject{Name: program.Name()}, nil
-	case controller != Reference && controller != MCM:
-		return subject.Subject{}, spelling.Unknown("controller", controller, []string{Reference, MCM, Exec + "COMMAND"})
-	case options.Defect != "" && controller != Reference:
+		return subject.Subject{Subject: reports.Subject{Name: provider.NameOf(program)}}, nil
+	case controller != controllers.ReferenceName && controller != controllers.MCMName:
+		return subject.Subject{}, spelling.Unknown("controller", controller, []string{controllers.ReferenceName, controllers.MCMName, Exec + "COMMAND"})
+	case options.Defect != "" && controller != controllers.ReferenceName:
 		return subject.Subject{}, errors.New("--defect breaks the reference controller, and goes with no other --controller")
-	case options.MCMSource != "" && controller != MCM:
+	case options.MCMSource != "" && controller != controllers.MCMName:
 		return subject.Subject{}, errors.New("--mcm-source needs --controller mcm")
-	case controller == MCM:
-		return subject.MCM(), nil
+	case controller == controllers.MCMName:
+		return controllers.MCM(), nil
 	}
 	var defects []string
 	for _, defect := range reference.Defects() {
@@ -132,12 +147,12 @@ func choose(options Options, program *overwire.Program) (subject.Subject, error)
 	if options.Defect != "" && !slices.Contains(defects, options.Defect) {
 		return subject.Subject{}, spelling.Unknown("defect", options.Defect, defects)
 	}
-	return subject.Reference(options.Defect), nil
+	return controllers.Reference(options.Defect), nil
 }
 
 // NewReport returns a report that says what is tested where, and has no results.
 func (r *Runner) NewReport() *reports.Report {
-	return &reports.Report{Version: reports.FormatVersion, Subject: r.subject, Cluster: r.options.Venue.ClusterName(), Clock: r.options.Venue.ClockName()}
+	return &reports.Report{Version: reports.FormatVersion, Subject: r.spec.Tested, Cluster: r.spec.Cluster.Name(), Clock: r.spec.ClockName()}
 }
 
 // Start does what must come before any scenario. Only its first call counts, and Run makes that call if need be.
@@ -160,16 +175,16 @@ func (r *Runner) start(ctx context.Context) (err error) {
 			return err
 		}
 	}
-	r.pool = pool.New(pool.Options{Jobs: r.options.Jobs, Open: r.clusters(crds), Worker: workers})
+	r.pool = workerpool.New(workerpool.Options{Jobs: r.options.Jobs, Open: r.clusters(crds), Worker: workers})
 	return r.probeProgram(ctx)
 }
 
-func (r *Runner) clusters(crds []*apiextensionsv1.CustomResourceDefinition) pool.Opener {
-	if !r.options.Venue.HasControllers() {
-		return pool.Envtest(crds, r.options.Progress)
+func (r *Runner) clusters(crds []*apiextensionsv1.CustomResourceDefinition) workerpool.Opener {
+	if !r.spec.Cluster.HasControllers() {
+		return workerpool.Envtest(crds, r.options.Progress)
 	}
-	r.opener = venue.NewOpener(r.options.Venue, venue.Options{CRDs: crds, Progress: r.options.Progress})
-	return func(ctx context.Context) (pool.Cluster, error) {
+	r.opener = testcluster.NewOpener(r.spec.Cluster, testcluster.Options{MachineAPI: mcm.Dialect{}.Resources(), CRDs: crds, Progress: r.options.Progress})
+	return func(ctx context.Context) (workerpool.Cluster, error) {
 		cluster, err := r.opener.Open(ctx)
 		if err != nil {
 			return nil, err
@@ -184,10 +199,8 @@ func (r *Runner) Run(ctx context.Context, s *scenario.Scenario, seed int64) (rep
 	learnScenario(r.secrets, s)
 	result, err := r.run(ctx, s, seed)
 	if err != nil && result.Record == nil {
-		result = reports.Result{Verdict: reports.Error, Reason: err.Error()}
+		result = verdict.Untrusted(engine.Describe(s, seed), err)
 	}
-	result.Name, result.File, result.Seed = s.Name, s.File, seed
-	result.Rule, result.Source, result.Profile = s.Rule, s.Source, s.Profile()
 	return r.redacted(result), r.secrets.Error(err)
 }
 
@@ -196,42 +209,32 @@ func (r *Runner) run(ctx context.Context, s *scenario.Scenario, seed int64) (_ r
 		return reports.Result{}, err
 	}
 	if reason := r.WhySkip(s); reason != "" {
-		return reports.Result{Verdict: reports.Skip, Reason: reason}, nil
+		return verdict.Skipped(engine.Describe(s, seed), reason), nil
 	}
 	if r.opener != nil {
 		if refusal, err := r.opener.Preflight(ctx, s); refusal != "" || err != nil {
-			return reports.Result{Verdict: reports.Error, Reason: refusal}, err
+			return verdict.Untrusted(engine.Describe(s, seed), errors.New(refusal)), err
 		}
 	}
-	task := r.newTask(s.File, s.Text, seed)
+	task := runspec.Case{Spec: r.spec, File: s.File, Text: s.Text, Seed: seed}
 	if task.Text == nil {
 		if task.Text, err = scenario.Marshal(s); err != nil {
 			return reports.Result{}, err
 		}
 	}
-	result, err := r.pool.Run(ctx, task)
-	if r.api != nil {
-		result = overwire.SkipIfInapplicable(s, result)
-	}
-	return result, err
-}
-
-func (r *Runner) newTask(file string, text []byte, seed int64) worker.Task {
-	task := worker.Task{File: file, Text: text, Seed: seed, Venue: r.options.Venue, Program: r.program}
-	task.Subject, task.Own, task.Defect, task.Features = r.subject.Name, r.options.Own != nil, r.subject.Defect, r.subject.Features
-	return task
+	return r.pool.Run(ctx, task)
 }
 
 // WhySkip says why the scenario cannot be run on this subject, or nothing if it can.
 func (r *Runner) WhySkip(s *scenario.Scenario) string {
-	missing := slices.DeleteFunc(slices.Clone(s.Needs), func(feature string) bool { return slices.Contains(r.subject.Features, feature) })
+	missing := slices.DeleteFunc(slices.Clone(s.Needs), func(feature string) bool { return slices.Contains(r.spec.Tested.Features, feature) })
 	switch len(missing) {
 	case 0:
-		return cmp.Or(r.whyNotOverWire(s), engine.WhySkip(s, r.options.Venue, r.compressed))
+		return cmp.Or(r.whyNotOverWire(s), engine.WhySkip(s, r.spec, r.compressed))
 	case 1:
-		return fmt.Sprintf("%s lacks the feature %s", r.subject.Name, missing[0])
+		return fmt.Sprintf("%s lacks the feature %s", r.spec.Tested.Name, missing[0])
 	}
-	return fmt.Sprintf("%s lacks the features %s", r.subject.Name, strings.Join(missing, ", "))
+	return fmt.Sprintf("%s lacks the features %s", r.spec.Tested.Name, strings.Join(missing, ", "))
 }
 
 // Close stops every worker and cluster, once the running scenarios have ended.

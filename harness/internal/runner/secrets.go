@@ -10,8 +10,8 @@ import (
 	"al.essio.dev/pkg/shellescape"
 	"github.com/google/shlex"
 
+	"github.com/machinesim/machinesim/harness/internal/runspec"
 	"github.com/machinesim/machinesim/harness/internal/scenario"
-	"github.com/machinesim/machinesim/harness/internal/venue"
 	"github.com/machinesim/machinesim/harness/internal/worker"
 	"github.com/machinesim/machinesim/internal/redact"
 	"github.com/machinesim/machinesim/reports"
@@ -26,8 +26,8 @@ func learnOptions(options Options) (secrets *redact.Secrets, shownController str
 			secrets.AddLabelled(variable)
 		}
 	}
-	if options.Venue.Cluster == venue.Kubeconfig {
-		worker.LearnKubeconfig(secrets, options.Venue.Place)
+	if options.Spec.Cluster.Kind == runspec.Kubeconfig {
+		worker.LearnKubeconfig(secrets, options.Spec.Cluster.Place)
 	}
 
 	command := strings.TrimPrefix(options.Controller, Exec)

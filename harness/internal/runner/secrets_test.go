@@ -17,9 +17,9 @@ import (
 	"k8s.io/klog/v2"
 
 	"github.com/machinesim/machinesim/harness/internal/runner"
+	"github.com/machinesim/machinesim/harness/internal/runspec"
 	"github.com/machinesim/machinesim/harness/internal/scenario"
 	"github.com/machinesim/machinesim/harness/internal/subject"
-	"github.com/machinesim/machinesim/harness/internal/venue"
 	"github.com/machinesim/machinesim/harness/internal/worker"
 	"github.com/machinesim/machinesim/reports"
 )
@@ -176,7 +176,7 @@ var _ = Describe("a command's secrets", func() {
 
 	It("stay out of its log, and it does not get the mirror's", func(ctx context.Context) {
 		GinkgoT().Setenv("MACHINESIM_UNNEEDED", "https://bob:MADEUP-mirror@host")
-		at, err := venue.Parse(venue.Flags{Clock: venue.Real})
+		at, err := venue.Parse(venue.Flags{Clock: runspec.Real})
 		Expect(err).NotTo(HaveOccurred())
 		run, err := runner.New(runner.Options{Controller: "exec:" + program + " --x MADEUP-flag", API: "ec2", Venue: at, Jobs: 1})
 		Expect(err).NotTo(HaveOccurred())

@@ -7,18 +7,19 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/machinesim/machinesim/harness/internal/overwire"
+	"github.com/machinesim/machinesim/harness/internal/provider"
+	"github.com/machinesim/machinesim/harness/internal/runspec"
 	"github.com/machinesim/machinesim/harness/internal/scenario"
+	"github.com/machinesim/machinesim/internal/simulator/apis"
 	"github.com/machinesim/machinesim/reports"
 	"github.com/machinesim/machinesim/simulator/wire"
-	"github.com/machinesim/machinesim/simulator/wire/apis"
 )
 
 // Exec and a command name a provider's machine-controller as the subject.
 const Exec = "exec:"
 
 // chooseProgram returns nil unless the subject is a program. It also returns the API that the driver uses, if any.
-func chooseProgram(options Options) (*overwire.Program, wire.API, error) {
+func chooseProgram(options Options) (*runspec.Program, wire.API, error) {
 	command, isProgram := strings.CutPrefix(options.Controller, Exec)
 	switch {
 	case !isProgram && options.API != "":
@@ -34,7 +35,7 @@ func chooseProgram(options Options) (*overwire.Program, wire.API, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	program, err := overwire.NewProgram(command, options.API, options.Env)
+	program, err := provider.NewProgram(command, options.API, options.Env)
 	if err != nil {
 		return nil, nil, fmt.Errorf("--controller: %w", err)
 	}
@@ -43,24 +44,24 @@ func chooseProgram(options Options) (*overwire.Program, wire.API, error) {
 
 func (r *Runner) whyNotOverWire(s *scenario.Scenario) (reason string) {
 	if r.api != nil {
-		reason = overwire.WhyUnstageable(s, r.api.Describe())
+		reason = provider.WhyUnstageable(s, r.api.Describe())
 	}
-	if r.program != nil {
-		reason = cmp.Or(reason, overwire.WhyUnseen(s))
+	if r.spec.Program != nil {
+		reason = cmp.Or(reason, provider.WhyUnseen(s))
 	}
 	return reason
 }
 
 // probeProgram sees a read arrive at the simulator before the program gets a Machine to make.
 func (r *Runner) probeProgram(ctx context.Context) error {
-	if r.program == nil {
+	if r.spec.Program == nil {
 		return nil
 	}
-	result, err := r.pool.Run(ctx, r.newTask("probe.yaml", []byte(overwire.ProbeScenario), 1))
+	result, err := r.pool.Run(ctx, runspec.Case{Spec: r.spec, File: "probe.yaml", Text: []byte(provider.ProbeScenario), Seed: 1})
 	if err != nil || result.Verdict == reports.Pass {
 		return err
 	}
 	result = r.redacted(result)
 	return fmt.Errorf("%s did not list the simulated cloud's VMs at its start, so it was given no Machine: %s\n%s",
-		r.program.Name(), reports.Printable(result.Reason), reports.PrintableLines(result.Log))
+		r.spec.Tested.Name, reports.Printable(result.Reason), reports.PrintableLines(result.Log))
 }

@@ -14,6 +14,8 @@ import (
 	"github.com/google/cel-go/common/types"
 	"github.com/google/cel-go/common/types/ref"
 	"github.com/google/cel-go/ext"
+
+	"github.com/machinesim/machinesim/harness/internal/state"
 )
 
 // celCostLimit ends an evaluation after about a second. It lets two lists of several hundred items be joined.
@@ -25,7 +27,7 @@ type Variables struct {
 	Machines, Pools, Nodes, Pods, Events func() []map[string]any
 
 	VMs   func() []VMValue
-	Calls func() []CallValue
+	Calls func() []state.Call
 	Now   time.Time
 	// Object is what a trigger's match reads.
 	Object map[string]any
@@ -40,15 +42,6 @@ type VMValue struct {
 	Zone       string    `cel:"zone"`
 	State      string    `cel:"state"`
 	Created    time.Time `cel:"created"`
-}
-
-// CallValue is an item of the variable `calls`.
-type CallValue struct {
-	Op      string    `cel:"op"`
-	Machine string    `cel:"machine"`
-	Code    string    `cel:"code"`
-	Message string    `cel:"message"`
-	Time    time.Time `cel:"time"`
 }
 
 // Expression is a compiled CEL expression whose value is true or false.
@@ -68,9 +61,9 @@ var expectationEnvironment = sync.OnceValues(func() (*cel.Env, error) {
 	return newEnvironment(
 		cel.Variable("machines", objects), cel.Variable("pools", objects), cel.Variable("nodes", objects),
 		cel.Variable("pods", objects), cel.Variable("events", objects),
-		ext.NativeTypes(reflect.TypeFor[VMValue](), reflect.TypeFor[CallValue](), ext.ParseStructTags(true)),
+		ext.NativeTypes(reflect.TypeFor[VMValue](), reflect.TypeFor[state.Call](), ext.ParseStructTags(true)),
 		cel.Variable("vms", cel.ListType(cel.ObjectType("scenario.VMValue"))),
-		cel.Variable("calls", cel.ListType(cel.ObjectType("scenario.CallValue"))),
+		cel.Variable("calls", cel.ListType(cel.ObjectType("state.Call"))),
 		cel.Variable("now", cel.TimestampType))
 })
 
@@ -147,7 +140,7 @@ func explainCEL(message string, env *cel.Env) string {
 	}
 	if rest, ok := strings.CutPrefix(message, "undefined field '"); ok {
 		var known []string
-		for _, item := range []reflect.Type{reflect.TypeFor[VMValue](), reflect.TypeFor[CallValue]()} {
+		for _, item := range []reflect.Type{reflect.TypeFor[VMValue](), reflect.TypeFor[state.Call]()} {
 			for field := range item.Fields() {
 				known = append(known, field.Tag.Get("cel"))
 			}

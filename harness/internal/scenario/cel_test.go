@@ -7,6 +7,7 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/machinesim/machinesim/harness/internal/scenario"
+	"github.com/machinesim/machinesim/harness/internal/state"
 )
 
 var _ = Describe("A CEL expression", func() {
@@ -17,7 +18,7 @@ var _ = Describe("A CEL expression", func() {
 		},
 		Pods:  func() []map[string]any { return make([]map[string]any, 300) },
 		VMs:   func() []scenario.VMValue { return []scenario.VMValue{{Machine: "a", Created: start}} },
-		Calls: func() []scenario.CallValue { return []scenario.CallValue{{Op: "create", Code: "OK", Time: start}} },
+		Calls: func() []state.Call { return []state.Call{{Op: "create", Code: "OK", Time: start}} },
 		Now:   start.Add(time.Hour),
 	}
 	compiled := func(text string) *scenario.Expression {

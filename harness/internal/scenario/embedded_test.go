@@ -10,8 +10,8 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/machinesim/machinesim/harness/internal/scenario"
+	"github.com/machinesim/machinesim/internal/simulator/reference"
 	"github.com/machinesim/machinesim/simulator/fault"
-	"github.com/machinesim/machinesim/simulator/reference"
 )
 
 var embedded = sync.OnceValue(func() []*scenario.Scenario {

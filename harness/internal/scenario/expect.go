@@ -7,13 +7,6 @@ import (
 	"time"
 )
 
-// What `calls` and `order` can count besides driver calls.
-const (
-	OpEvict     = "evict"
-	OpPodDelete = "pod-delete"
-	OpDetach    = "detach"
-)
-
 // Absent is the status of a condition that is not there.
 const Absent = "absent"
 

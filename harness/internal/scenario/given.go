@@ -2,6 +2,7 @@ package scenario
 
 import (
 	"cmp"
+	"slices"
 	"time"
 
 	"k8s.io/apimachinery/pkg/util/intstr"
@@ -133,4 +134,12 @@ func textAt(fields map[string]any, path ...string) string {
 	}
 	text, _ := fields[path[len(path)-1]].(string)
 	return text
+}
+
+// At is the fields that hold just one value, under a path.
+func At(value any, path ...string) Fields {
+	for _, key := range slices.Backward(path[1:]) {
+		value = map[string]any{key: value}
+	}
+	return Fields{path[0]: value}
 }

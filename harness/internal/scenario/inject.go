@@ -48,3 +48,9 @@ func (i Inject) Spec() fault.Spec {
 	}
 	return spec
 }
+
+// Describe is the catalog's entry for the fault.
+func (i Inject) Describe() fault.Description {
+	kind, _ := fault.Describe(i.Fault)
+	return kind
+}

@@ -93,6 +93,25 @@ func (t Target) Kind() string {
 	return kind
 }
 
+// IsKind says whether Object names that kind, however it is spelled.
+func (t Target) IsKind(kind string) bool {
+	written, _ := t.KindAndName()
+	return spelledAsKind(written, []string{kind}) == kind
+}
+
+// Target is what the step acts on. It is false for a verb that takes none.
+func (s *Step) Target() (Target, bool) {
+	switch {
+	case s.Delete != nil:
+		return s.Delete.Target, true
+	case s.Patch != nil:
+		return s.Patch.Target, true
+	case s.Label != nil || s.Annotate != nil:
+		return cmp.Or(s.Label, s.Annotate).Target, true
+	}
+	return Target{}, false
+}
+
 // PoolMember splits a machine's name of the form POOL/N.
 func PoolMember(machine string) (pool string, index int, ok bool) {
 	pool, number, _ := strings.Cut(machine, "/")

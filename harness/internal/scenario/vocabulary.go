@@ -6,8 +6,9 @@ import (
 
 	"github.com/machinesim/machinesim/harness/classify"
 	"github.com/machinesim/machinesim/harness/internal/invariant"
+	"github.com/machinesim/machinesim/harness/internal/state"
+	"github.com/machinesim/machinesim/internal/simulator/reference"
 	"github.com/machinesim/machinesim/simulator/fault"
-	"github.com/machinesim/machinesim/simulator/reference"
 )
 
 // Phases lists the phases that a Machine can be in.
@@ -27,7 +28,7 @@ func wordsOf(vocabulary string) []string {
 	case "driver call":
 		return asText(fault.Ops()...)
 	case "call":
-		return append(wordsOf("driver call"), OpEvict, OpPodDelete, OpDetach)
+		return append(wordsOf("driver call"), state.OpEvict, state.OpPodDelete, state.OpDetach)
 	case "code":
 		var names []string
 		for code := codes.Canceled; code <= codes.Uninitialized; code++ {

@@ -1,26 +1,25 @@
-// Package subject starts the controllers that scenarios judge: the reference controller and upstream's MCM.
-// It may import the simulator and reports, but nothing else of the harness.
+// Package subject runs a controller under test: it starts and restarts it, and records its exits and panics.
+// It may import timeline, fault and reports, and knows no machine API.
 package subject
 
 import (
 	"context"
-	"runtime/debug"
+	"time"
 
 	"github.com/gardener/machine-controller-manager/pkg/util/provider/driver"
 	"k8s.io/client-go/rest"
+	"k8s.io/utils/clock"
 
 	"github.com/machinesim/machinesim/reports"
-	"github.com/machinesim/machinesim/simulator/reference"
 )
 
 // Subject is a controller under test.
 type Subject struct {
-	Name, Version, Defect string
-	Features              []string
+	reports.Subject
 	// KeepsToClock says that it takes every wait and timestamp from Environment.Clock, so that real time can be compressed.
 	KeepsToClock bool
 	// Start runs one instance, with no memory of any other, until ctx ends. It may also return nil at once
-	// and go on in the background. An error is a crash, unless an API fault explains it: then it is
+	// and go on in the background. An error is a crash, unless an API fault has just struck: then it is
 	// started again, as a pod would be.
 	Start func(context.Context, Environment) error
 }
@@ -31,7 +30,10 @@ type HarnessError struct{ Cause error }
 func (e HarnessError) Error() string { return "cannot start the subject: " + e.Cause.Error() }
 
 // Clock is where a controller that can be handed one reads the time and waits.
-type Clock = reference.Clock
+type Clock interface {
+	Now() time.Time
+	AfterFunc(time.Duration, func()) clock.Timer
+}
 
 // Environment is all that an instance may use.
 type Environment struct {
@@ -40,30 +42,6 @@ type Environment struct {
 	Driver          driver.Driver
 	Settings        reports.Settings
 	Clock           Clock
-}
-
-// Reference is the project's own controller, broken in one way unless defect is empty.
-func Reference(defect string) Subject {
-	return Subject{
-		Name: "reference", Version: moduleVersion("github.com/machinesim/machinesim"),
-		Defect: defect, Features: reference.Features(), KeepsToClock: true,
-		Start: func(ctx context.Context, env Environment) error {
-			return reference.Run(ctx, reference.Config{
-				Control: env.Control, Target: env.Target, Namespace: env.Namespace, Driver: env.Driver,
-				Clock: env.Clock, Settings: reference.Settings(env.Settings), Defect: defect,
-			})
-		},
-	}
-}
-
-// moduleVersion is the version of a module that this binary was built with.
-func moduleVersion(path string) string {
-	if build, ok := debug.ReadBuildInfo(); ok {
-		for _, module := range append(build.Deps, &build.Main) {
-			if module.Path == path && module.Replace == nil && module.Version != "" {
-				return module.Version
-			}
-		}
-	}
-	return "(devel)"
+	// Panicked records a panic that an instance in another process has survived.
+	Panicked func(message string)
 }

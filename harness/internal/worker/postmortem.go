@@ -6,45 +6,48 @@ import (
 	"os/exec"
 	"strings"
 
+	"github.com/machinesim/machinesim/harness/internal/dialect/mcm"
 	"github.com/machinesim/machinesim/harness/internal/engine"
+	"github.com/machinesim/machinesim/harness/internal/runspec"
 	"github.com/machinesim/machinesim/harness/internal/scenario"
+	"github.com/machinesim/machinesim/harness/internal/verdict"
 	"github.com/machinesim/machinesim/reports"
 )
 
 // postMortem gives the result of a task whose worker did not finish it. Only a crash that is shown to be the
 // subject's is a failure. Anything else proves nothing.
-func (p *Process) postMortem(task Task, record *reports.Record, cause error) reports.Result {
+func (p *Process) postMortem(task runspec.Case, record *reports.Record, cause error) reports.Result {
 	trace, log := p.output.lastTraceback(), p.output.log.Lines(logLines)
-	result := reports.Result{Verdict: reports.Error, Reason: cause.Error(), File: task.File, Seed: task.Seed, Record: record}
-	result.Log = strings.TrimSpace(log + "\n" + string(trace))
+	result := reports.Result{File: task.File, Seed: task.Seed}
 	s, err := scenario.Parse(task.File, task.Text)
-	if err != nil {
-		return result
+	if err == nil {
+		result = engine.Describe(s, task.Seed)
 	}
-	result.Name, result.Rule, result.Source, result.Profile = s.Name, s.Rule, s.Source, s.Profile()
+	result.Record, result.Log = record, strings.TrimSpace(log+"\n"+string(trace))
 
 	var exit exited
-	if !errors.As(cause, &exit) {
-		return result
-	}
 	crash := reports.Crash{Message: trace.message(), Stack: string(trace)}
 	switch {
+	case err != nil || !errors.As(cause, &exit):
+		return verdict.Untrusted(result, cause)
 	case wasSignalled(exit.how):
-		result.Reason = fmt.Sprintf("the worker was killed from outside (%v), perhaps for want of memory", exit.how)
-		return result
+		return verdict.Untrusted(result, fmt.Errorf("the worker was killed from outside (%w), perhaps for want of memory", exit.how))
 	case trace != "" && !trace.blamesSubject():
-		result.Reason = "the worker crashed outside the subject's code: " + trace.message()
-		return result
+		return verdict.Untrusted(result, errors.New("the worker crashed outside the subject's code: "+trace.message()))
 	case record == nil || len(record.Entries) == 0:
-		return result
+		return verdict.Untrusted(result, cause)
 	case trace == "":
 		// The harness says so before it gives up, so this was os.Exit or a fatal log call.
 		crash = reports.Crash{Message: "the subject ended its process: " + exit.Error(), Stack: p.output.log.Lines(10)}
 	}
-	lastTime := record.Entries[len(record.Entries)-1].Time
-	record.Entries = append(record.Entries, reports.Entry{Time: lastTime, Actor: reports.ActorSubject, Crash: &crash})
-	judged := engine.Judge(s, record)
-	judged.Log, judged.Record = log, record
+	last := record.Entries[len(record.Entries)-1]
+	// A handler saw the panic on its way out.
+	if last.Crash != nil && last.Crash.Recovered {
+		record.Entries = record.Entries[:len(record.Entries)-1]
+	}
+	record.Entries = append(record.Entries, reports.Entry{Time: last.Time, Actor: reports.ActorSubject, Crash: &crash})
+	judged := engine.JudgeRecord(s, mcm.Dialect{}, record)
+	judged.Log = log
 	return judged
 }
 

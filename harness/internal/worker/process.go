@@ -13,6 +13,7 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/machinesim/machinesim/harness/internal/runspec"
 	"github.com/machinesim/machinesim/internal/child"
 	"github.com/machinesim/machinesim/internal/redact"
 	"github.com/machinesim/machinesim/reports"
@@ -145,7 +146,7 @@ func (p *Process) read(pipe *os.File) {
 }
 
 // Run runs one task. Whatever goes wrong, the end of ctx included, shows in the result.
-func (p *Process) Run(ctx context.Context, task Task, kubeconfig string) Outcome {
+func (p *Process) Run(ctx context.Context, task runspec.Case, kubeconfig string) Outcome {
 	p.output.reset()
 	if kubeconfig != p.kubeconfig {
 		p.kubeconfig = kubeconfig

@@ -1,11 +1,10 @@
 // Package worker runs scenarios in a re-execution of the current binary, so that a subject's panic, leaks and
 // globals stay out of the process that owns the control planes. Serve is the child's side, and Process the
-// parent's. It may import engine, overwire, scenario and subject.
+// parent's. It may import engine, provider and the built-in controllers.
 package worker
 
 import (
-	"github.com/machinesim/machinesim/harness/internal/overwire"
-	"github.com/machinesim/machinesim/harness/internal/venue"
+	"github.com/machinesim/machinesim/harness/internal/runspec"
 	"github.com/machinesim/machinesim/reports"
 )
 
@@ -20,25 +19,8 @@ const (
 	messagesFD
 )
 
-// Task is one run of one scenario.
-type Task struct {
-	// File names the scenario in messages, and Text is its content.
-	File  string
-	Text  []byte
-	Seed  int64
-	Venue venue.Venue
-	// Subject names a built-in subject or, with Own, one that was given to Serve.
-	Subject string
-	Own     bool
-	Defect  string
-	// Program, if set, is the subject.
-	Program *overwire.Program
-	// Features are all that the subject is to be held to. Nil means those it claims itself.
-	Features []string
-}
-
 type job struct {
-	Task Task
+	Task runspec.Case
 	// Kubeconfig is the path of the file that leads to the API server.
 	Kubeconfig string
 }

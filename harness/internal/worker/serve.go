@@ -18,9 +18,15 @@ import (
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
 
+	"github.com/machinesim/machinesim/harness/internal/clouddriver"
+	"github.com/machinesim/machinesim/harness/internal/dialect/mcm"
+	"github.com/machinesim/machinesim/harness/internal/dialect/mcm/controllers"
 	"github.com/machinesim/machinesim/harness/internal/engine"
-	"github.com/machinesim/machinesim/harness/internal/overwire"
+	"github.com/machinesim/machinesim/harness/internal/operator"
+	"github.com/machinesim/machinesim/harness/internal/provider"
+	"github.com/machinesim/machinesim/harness/internal/runspec"
 	"github.com/machinesim/machinesim/harness/internal/scenario"
+	"github.com/machinesim/machinesim/harness/internal/state"
 	"github.com/machinesim/machinesim/harness/internal/subject"
 	"github.com/machinesim/machinesim/reports"
 )
@@ -34,9 +40,9 @@ const (
 // Own is a subject that is not built in, with the driver it runs on.
 type Own struct {
 	Subject subject.Subject
-	Backend engine.Backend
+	Backend clouddriver.Backend
 	// Driver, if set, takes the place of Backend.
-	Driver *overwire.Driver
+	Driver *provider.Driver
 }
 
 // Serve returns at once, unless this process was started as a worker. Then it runs tasks, and never returns.
@@ -113,42 +119,45 @@ func (s *server) run(t *testing.T, next job) error {
 	if err != nil {
 		return err
 	}
-	if chosen.Driver != nil {
-		chosen.Backend = chosen.Driver.Backend(parsed)
-	}
-	if program := next.Task.Program; program != nil {
-		chosen.Subject, chosen.Backend = program.Attach(parsed, os.Stderr, func(token string) { s.send(message{Token: token}) })
-	}
-	if next.Task.Features != nil {
-		chosen.Subject.Features = next.Task.Features
-	}
 	work := engine.Job{
-		Scenario: parsed, Subject: chosen.Subject, Backend: chosen.Backend, Seed: next.Task.Seed, Server: config, Venue: next.Task.Venue,
+		Spec: next.Task.Spec, Scenario: parsed, Subject: chosen.Subject, Dialect: mcm.Dialect{}, Backend: chosen.Backend, Seed: next.Task.Seed, Server: config,
 		Observe: func(entry reports.Entry) { s.send(message{Entry: &entry}) }, Log: os.Stderr,
 		Secret: func(manifest []byte) { s.send(message{Secret: manifest}) },
 	}
+	if chosen.Driver != nil {
+		work.Backend = chosen.Driver.Backend(parsed)
+	}
+	if work.Program != nil {
+		work.Subject, work.Backend = provider.Attach(work.Program, parsed, os.Stderr, func(token string) { s.send(message{Token: token}) })
+	}
+	if chosen.Driver != nil || work.Program != nil {
+		work.Inapplicable = func(now *state.State, outcome operator.Outcome) string {
+			return provider.WhyInapplicable(parsed, now, outcome)
+		}
+	}
+	work.Subject.Subject = work.Tested
 	s.send(message{Began: &began{engine.NewRecord(work)}})
 	outcome := engine.Run(t, work)
 	s.send(message{Done: &done{Result: outcome.Result, Dirty: outcome.Dirty, Spent: spent()}})
 	return nil
 }
 
-func (s *server) choose(task Task) (Own, error) {
+func (s *server) choose(task runspec.Case) (Own, error) {
 	switch {
 	case task.Program != nil:
 		return Own{}, nil
 	case task.Own:
-		i := slices.IndexFunc(s.own, func(own Own) bool { return own.Subject.Name == task.Subject })
+		i := slices.IndexFunc(s.own, func(own Own) bool { return own.Subject.Name == task.Tested.Name })
 		if i < 0 {
-			return Own{}, fmt.Errorf("the subject %q was not given to harness.Serve", task.Subject)
+			return Own{}, fmt.Errorf("the subject %q was not given to harness.Serve", task.Tested.Name)
 		}
 		return s.own[i], nil
-	case task.Subject == subject.MCM().Name:
-		return Own{Subject: subject.MCM()}, nil
-	case task.Subject == subject.Reference("").Name:
-		return Own{Subject: subject.Reference(task.Defect)}, nil
+	case task.Tested.Name == controllers.MCMName:
+		return Own{Subject: controllers.MCM()}, nil
+	case task.Tested.Name == controllers.ReferenceName:
+		return Own{Subject: controllers.Reference(task.Tested.Defect)}, nil
 	}
-	return Own{}, fmt.Errorf("no subject is named %q", task.Subject)
+	return Own{}, fmt.Errorf("no subject is named %q", task.Tested.Name)
 }
 
 // loadKubeconfig reads just that file, with none of the usual fallbacks.

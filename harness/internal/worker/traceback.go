@@ -82,7 +82,7 @@ func (t traceback) blamesSubject() bool {
 	header, functions := t.culprit()
 	for _, function := range functions {
 		switch {
-		case hasAnyPrefix(function, module+"simulator/reference"):
+		case hasAnyPrefix(function, module+"internal/simulator/reference"):
 			return true
 		case hasAnyPrefix(function, module+"harness.", module+"harness/", module+"simulator/", module+"reports.", module+"reports/", module+"internal/"):
 			return strings.Contains(function, "_test.")

@@ -54,6 +54,9 @@ func (t *Trial) noteCall(op fault.Op, machine string, began time.Time, answer An
 }
 
 func (t *Trial) noteFault(f *fault.Fault, change fault.Change, site fault.Site) {
+	if change == fault.Struck {
+		return
+	}
 	t.note(reports.Entry{Actor: reports.ActorScenario, Fault: &reports.FaultChange{Kind: string(f.Kind), Change: string(change), Machine: site.Machine}})
 }
 

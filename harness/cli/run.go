@@ -1,0 +1,101 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/machinesim/machinesim/harness"
+	"github.com/machinesim/machinesim/internal/simulator/apis"
+)
+
+func newRunCommand() *cobra.Command {
+	var options harness.Options
+	cmd := &cobra.Command{
+		Use:         "run [FILE|DIR ...]",
+		Short:       "Run scenarios against a controller",
+		Annotations: map[string]string{writesReports: ""},
+		Long: `Run scenario files, or with no argument the embedded suites, against a controller.
+
+Exit codes: 0 all is well; 1 the controller is at fault; 2 bad input; 3 the run proves nothing.`,
+		Example: `  machinesim run
+  machinesim run --focus drain --defect drain-without-node
+  machinesim run my-scenario.yaml --controller mcm --out out`,
+		RunE: func(cmd *cobra.Command, paths []string) error {
+			if err := completeOptions(cmd, paths, &options); err != nil {
+				return err
+			}
+			suite, err := harness.Load(options)
+			if errors.Is(err, syscall.ENOSPC) {
+				return harnessFailed(err)
+			} else if err != nil {
+				return badInput(err)
+			}
+			if err := suite.RunAll(cmd.Context()); err != nil {
+				return harnessFailed(errors.Join(err, suite.Close()))
+			}
+			if err := suite.Close(); err != nil {
+				return notWritten(err)
+			}
+			if code := suite.Report().ExitCode(); code != exitOK {
+				return exitError{code: code}
+			}
+			return nil
+		},
+	}
+	addSubjectFlags(cmd, &options)
+	flags := cmd.Flags()
+	flags.BoolVar(&options.FailOnSkip, "fail-on-skip", false, "exit 1 if a scenario is skipped")
+	flags.StringVar(&options.KnownFailures, "known-failures", "", "accept the failures listed in `FILE`")
+	options.Seed = flags.Int64("seed", 1, "decide the order of simultaneous events by the number `N`")
+	flags.IntVar(&options.Repeat, "repeat", 1, "run each scenario `N` times, with successive seeds")
+	flags.StringVar(&options.Out, "out", "", "write the reports and records into `DIR`")
+	completeRunFlags(cmd)
+	return cmd
+}
+
+// addSubjectFlags adds the flags that `run` and `explore` share.
+func addSubjectFlags(cmd *cobra.Command, options *harness.Options) {
+	flags := cmd.Flags()
+	flags.StringVar(&options.Controller, "controller", "reference", "what to test, by `NAME`: reference, mcm, or exec:COMMAND for a provider's machine-controller")
+	flags.StringVar(&options.API, "api", "", "serve the cloud API of this `NAME` to exec:COMMAND: "+strings.Join(apis.Names(), ", "))
+	flags.StringVar(&options.Defect, "defect", "", "break the reference controller in the way of this `NAME` (see: list defects)")
+	flags.StringVar(&options.MCMSource, "mcm-source", "", "build mcm from the checkout in `DIR` (needs Go)")
+	flags.StringSliceVar(&options.Features, "features", nil, "claim the features `A,B` for the controller, so that their scenarios run")
+	flags.StringArrayVar(&options.Writes, "declare-write", nil, "allow the controller the write `KIND:FIELD`, beyond a machine controller's; may be repeated")
+	flags.BoolVar(&options.StrictViews, "strict-views", false, "serve Machines only in the control cluster, and Nodes and pods only in the target")
+	flags.StringVar(&options.Cluster, "cluster", "envtest", "run on this `CLUSTER`: envtest, full, kind, kind:NAME or kubeconfig:PATH")
+	flags.BoolVar(&options.Keep, "keep", false, "leave the kind cluster that the run created")
+	flags.StringVar(&options.NodeImage, "node-image", "", "create the kind cluster from this `IMAGE` (default: kind's own)")
+	flags.StringVar(&options.Clock, "clock", "", "run on the `CLOCK` virtual or real (default: virtual wherever it can be)")
+	flags.DurationVar(&options.WallBudget, "wall-budget", 0, "end a scenario as an error after this `DURATION` of real time (default 10m)")
+	flags.StringVar(&options.Profile, "profile", "all", "run the profile of this `NAME`: core, extended or all")
+	flags.StringSliceVar(&options.Focus, "focus", nil, "run only the suite or the scenarios that match `GLOB`; may be repeated")
+	flags.IntVar(&options.Jobs, "jobs", 0, "run `N` scenarios at once (default: one for each processor, up to 8)")
+	flags.StringVar(&options.Shard, "shard", "", "run only the part `I/N`, counted from 1")
+}
+
+func completeOptions(cmd *cobra.Command, paths []string, options *harness.Options) error {
+	for name, value := range map[string]int{"repeat": options.Repeat, "jobs": options.Jobs} {
+		if cmd.Flags().Changed(name) && value < 1 {
+			return fmt.Errorf("--%s %d: it must be at least 1", name, value)
+		}
+	}
+	options.Paths, options.Output, options.Progress = paths, cmd.OutOrStdout(), cmd.ErrOrStderr()
+	options.Features, options.Focus = trimEach(options.Features), trimEach(options.Focus)
+	return nil
+}
+
+// trimEach lets a list be written "a, b,".
+func trimEach(words []string) []string {
+	var trimmed []string
+	for _, word := range words {
+		if word = strings.TrimSpace(word); word != "" {
+			trimmed = append(trimmed, word)
+		}
+	}
+	return trimmed
+}

@@ -1,0 +1,64 @@
+// Package dialect is the interface to a machine API: how its objects are written and read, what its labels and
+// annotations ask for, and what its controllers may write. All else in the harness knows only this. It may import
+// scenario, state and reports.
+package dialect
+
+import (
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/machinesim/machinesim/harness/internal/scenario"
+	"github.com/machinesim/machinesim/harness/internal/state"
+	"github.com/machinesim/machinesim/reports"
+)
+
+// Dialect is one machine API.
+type Dialect interface {
+	state.Words
+	Manifests
+	Rights
+	Resources() Resources
+	AddToScheme(*runtime.Scheme) error
+	// NewReader is called once for each run.
+	NewReader() Reader
+}
+
+// Resources are where a dialect keeps its objects.
+type Resources struct {
+	Pools, Sets, Machines, Classes schema.GroupVersionResource
+}
+
+// All lists them, owners first.
+func (r Resources) All() []schema.GroupVersionResource {
+	return []schema.GroupVersionResource{r.Pools, r.Sets, r.Machines, r.Classes}
+}
+
+// Class is what the operator needs a class to say.
+type Class struct {
+	Name, Zone, Secret string
+	// Provider and Spec are the driver's.
+	Provider string
+	Spec     []byte
+}
+
+// Manifests writes what the operator creates, and the merge patches with which it changes that.
+type Manifests interface {
+	Class(Class) runtime.Object
+	// Machine and Pool also return what the scenario wants merged into the object.
+	Machine(given scenario.Machine, class string) (runtime.Object, scenario.Fields)
+	Pool(given scenario.Pool, class string) (runtime.Object, scenario.Fields)
+
+	Force(on bool) scenario.Fields
+	// IgnoreBudgets takes each as namespace/name.
+	IgnoreBudgets(budgets []string) scenario.Fields
+	Scale(replicas int) scenario.Fields
+	MoveToClass(class string) scenario.Fields
+	// LiftSuspensions is nil for a machine with these annotations if it has none, well formed or not.
+	LiftSuspensions(annotations map[string]string) scenario.Fields
+}
+
+// Reader reduces objects to what the record keeps of them.
+type Reader interface {
+	// Read is false for an object of none of the dialect's kinds.
+	Read(object runtime.Object, gone bool) (reports.Entry, bool)
+}

@@ -1,0 +1,44 @@
+// Package controllers holds the built-in subjects, which speak MCM's dialect: the reference controller, and
+// upstream's. It may import subject, the simulator and reports.
+package controllers
+
+import (
+	"context"
+	"runtime/debug"
+
+	"github.com/machinesim/machinesim/harness/internal/subject"
+	"github.com/machinesim/machinesim/internal/simulator/reference"
+	"github.com/machinesim/machinesim/reports"
+)
+
+// The names of the built-in subjects.
+const (
+	ReferenceName = "reference"
+	MCMName       = "mcm"
+)
+
+// Reference is the project's own controller, broken in one way unless defect is empty.
+func Reference(defect string) subject.Subject {
+	return subject.Subject{
+		Subject:      reports.Subject{Name: ReferenceName, Version: moduleVersion("github.com/machinesim/machinesim"), Defect: defect, Features: reference.Features()},
+		KeepsToClock: true,
+		Start: func(ctx context.Context, env subject.Environment) error {
+			return reference.Run(ctx, reference.Config{
+				Control: env.Control, Target: env.Target, Namespace: env.Namespace, Driver: env.Driver,
+				Clock: env.Clock, Settings: reference.Settings(env.Settings), Defect: defect,
+			})
+		},
+	}
+}
+
+// moduleVersion is the version of a module that this binary was built with.
+func moduleVersion(path string) string {
+	if build, ok := debug.ReadBuildInfo(); ok {
+		for _, module := range append(build.Deps, &build.Main) {
+			if module.Path == path && module.Replace == nil && module.Version != "" {
+				return module.Version
+			}
+		}
+	}
+	return "(devel)"
+}

@@ -1,0 +1,124 @@
+package controllers
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"sync"
+
+	manager "github.com/gardener/machine-controller-manager/cmd/machine-controller-manager/app"
+	manageroptions "github.com/gardener/machine-controller-manager/cmd/machine-controller-manager/app/options"
+	machinescheme "github.com/gardener/machine-controller-manager/pkg/client/clientset/versioned/scheme"
+	corebuilder "github.com/gardener/machine-controller-manager/pkg/util/clientbuilder/core"
+	machinebuilder "github.com/gardener/machine-controller-manager/pkg/util/clientbuilder/machine"
+	provider "github.com/gardener/machine-controller-manager/pkg/util/provider/app"
+	provideroptions "github.com/gardener/machine-controller-manager/pkg/util/provider/app/options"
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/spf13/pflag"
+	corev1 "k8s.io/api/core/v1"
+	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
+	"k8s.io/client-go/kubernetes/scheme"
+	coreclient "k8s.io/client-go/kubernetes/typed/core/v1"
+	"k8s.io/client-go/rest"
+	"k8s.io/client-go/tools/record"
+
+	"github.com/machinesim/machinesim/harness/internal/subject"
+	"github.com/machinesim/machinesim/reports"
+)
+
+// MCM is upstream's machine, set and deployment controllers, started as its two binaries start them.
+func MCM() subject.Subject {
+	return subject.Subject{
+		Subject: reports.Subject{Name: MCMName, Version: moduleVersion("github.com/gardener/machine-controller-manager")},
+		Start: func(ctx context.Context, env subject.Environment) error {
+			prepareProcessForMCM(ctx)
+			// Upstream's start-up returns only if it fails, so a closure over env would hold the run for good.
+			failed := make(chan error, 2)
+			run := func(env subject.Environment, controllers func(context.Context, subject.Environment) error) {
+				failed <- controllers(ctx, env)
+			}
+			go run(env, runMachineController)
+			go run(env, RunPoolControllers)
+			select {
+			case err := <-failed:
+				return err
+			case <-ctx.Done():
+				return nil
+			}
+		},
+	}
+}
+
+// MachineControllerFlags are the flags that give a provider's machine-controller these settings.
+func MachineControllerFlags(namespace string, s reports.Settings) []string {
+	return []string{
+		"--namespace=" + namespace,
+		fmt.Sprint("--machine-drain-timeout=", s.DrainTimeout),
+		fmt.Sprint("--machine-creation-timeout=", s.CreationTimeout),
+		fmt.Sprint("--machine-health-timeout=", s.HealthTimeout),
+		fmt.Sprint("--machine-max-evict-retries=", s.MaxEvictRetries),
+		fmt.Sprint("--machine-safety-orphan-vms-period=", s.OrphanPeriod),
+		fmt.Sprint("--machine-pv-detach-timeout=", s.PVDetachTimeout),
+		fmt.Sprint("--machine-pv-reattach-timeout=", s.PVReattachTimeout),
+		fmt.Sprint("--node-conditions=", strings.Join(s.NodeConditions, ",")),
+		fmt.Sprint("--concurrent-syncs=", s.Workers),
+	}
+}
+
+func runMachineController(ctx context.Context, env subject.Environment) error {
+	options := provideroptions.NewMCServer()
+	flags := pflag.NewFlagSet("machine-controller", pflag.ContinueOnError)
+	options.AddFlags(flags)
+	if err := flags.Parse(MachineControllerFlags(env.Namespace, env.Settings)); err != nil {
+		return err
+	}
+	recorder, err := newRecorder(ctx, env.Control, "machine-controller")
+	if err != nil {
+		return err
+	}
+	control, target := rest.CopyConfig(env.Control), rest.CopyConfig(env.Target)
+	return provider.StartControllers(options, control, target,
+		machinebuilder.SimpleClientBuilder{ClientConfig: control},
+		corebuilder.SimpleControllerClientBuilder{ClientConfig: control},
+		corebuilder.SimpleControllerClientBuilder{ClientConfig: target},
+		env.Driver, recorder, ctx.Done())
+}
+
+// RunPoolControllers runs upstream's MachineSet and MachineDeployment controllers. It returns only if they
+// fail to start.
+func RunPoolControllers(ctx context.Context, env subject.Environment) error {
+	prepareProcessForMCM(ctx)
+	options := manageroptions.NewMCMServer()
+	options.Namespace = env.Namespace
+	recorder, err := newRecorder(ctx, env.Control, "machine-controller-manager")
+	if err != nil {
+		return err
+	}
+	control, target := rest.CopyConfig(env.Control), rest.CopyConfig(env.Target)
+	return manager.StartControllers(options, control, target,
+		machinebuilder.SimpleClientBuilder{ClientConfig: control},
+		corebuilder.SimpleControllerClientBuilder{ClientConfig: control},
+		corebuilder.SimpleControllerClientBuilder{ClientConfig: target},
+		recorder, ctx.Done())
+}
+
+func newRecorder(ctx context.Context, config *rest.Config, component string) (record.EventRecorder, error) {
+	client, err := coreclient.NewForConfig(config)
+	if err != nil {
+		return nil, err
+	}
+	broadcaster := record.NewBroadcaster(record.WithContext(ctx))
+	broadcaster.StartRecordingToSink(&coreclient.EventSinkImpl{Interface: client.Events("")})
+	return broadcaster.NewRecorder(scheme.Scheme, corev1.EventSource{Component: component}), nil
+}
+
+// prepareProcessForMCM is for an instance that lives as long as life does.
+func prepareProcessForMCM(life context.Context) { processUndertaker().life.Store(&life) }
+
+var processUndertaker = sync.OnceValue(func() *undertaker {
+	utilruntime.Must(machinescheme.AddToScheme(scheme.Scheme))
+	registerer := &undertaker{}
+	registerer.life.Store(new(context.Background()))
+	prometheus.DefaultRegisterer = registerer
+	return registerer
+})

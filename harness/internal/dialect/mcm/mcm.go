@@ -1,0 +1,69 @@
+// Package mcm is the dialect of Gardener's machine-controller-manager, and the one place in the harness that spells
+// its kinds and keys. It may import dialect, scenario, state and reports.
+package mcm
+
+import (
+	"strconv"
+	"strings"
+
+	"github.com/gardener/machine-controller-manager/pkg/apis/machine/v1alpha1"
+	"k8s.io/apimachinery/pkg/runtime"
+
+	"github.com/machinesim/machinesim/harness/internal/dialect"
+	"github.com/machinesim/machinesim/harness/internal/state"
+)
+
+// What an operator writes to ask for something. They are spelled out, since older releases of MCM lack their constants.
+const (
+	ForceLabel              = "force-deletion"
+	IgnoreBudgetsAnnotation = "machinesim.io/ignore-budgets"
+	// SuspensionPrefix, a slash and a purpose make the key of a suspension. Its value is the owner.
+	SuspensionPrefix = "suspend-instance-deletion.node.machine.sapcloud.io"
+
+	priorityAnnotation        = "machinepriority.machine.sapcloud.io"
+	triggerAnnotation         = "node.machine.sapcloud.io/trigger-deletion-by-mcm"
+	preserveAnnotation        = "node.machine.sapcloud.io/preserve"
+	creationTimeoutAnnotation = "node.machine.sapcloud.io/effective-creation-timeout"
+
+	defaultPriority = 3
+)
+
+// Dialect implements dialect.Dialect.
+type Dialect struct{}
+
+// Resources implements dialect.Dialect.
+func (Dialect) Resources() dialect.Resources {
+	in := v1alpha1.SchemeGroupVersion.WithResource
+	return dialect.Resources{Pools: in("machinedeployments"), Sets: in("machinesets"), Machines: in("machines"), Classes: in("machineclasses")}
+}
+
+// AddToScheme implements dialect.Dialect.
+func (Dialect) AddToScheme(scheme *runtime.Scheme) error { return v1alpha1.AddToScheme(scheme) }
+
+// Requests implements state.Words.
+func (Dialect) Requests(labels, annotations map[string]string) state.Requests {
+	var asked state.Requests
+	asked.Force, _ = strconv.ParseBool(labels[ForceLabel])
+	for budget := range strings.SplitSeq(annotations[IgnoreBudgetsAnnotation], ",") {
+		if budget = strings.TrimSpace(budget); strings.Contains(budget, "/") {
+			asked.IgnoreBudgets = append(asked.IgnoreBudgets, budget)
+		}
+	}
+	for key, owner := range annotations {
+		if purpose, suspends := strings.CutPrefix(key, SuspensionPrefix+"/"); suspends && purpose != "" && strings.TrimSpace(owner) != "" {
+			if asked.Suspensions == nil {
+				asked.Suspensions = map[string]string{}
+			}
+			asked.Suspensions[purpose] = owner
+		}
+	}
+	for item := range strings.SplitSeq(annotations[triggerAnnotation], ",") {
+		if name, _, _ := strings.Cut(strings.TrimSpace(item), "~"); name != "" {
+			asked.Delete = append(asked.Delete, name)
+		}
+	}
+	priority, err := strconv.Atoi(annotations[priorityAnnotation])
+	asked.GoesFirst = err == nil && priority < defaultPriority
+	asked.Preserve = annotations[preserveAnnotation] != "" && annotations[preserveAnnotation] != "false"
+	return asked
+}

@@ -1,0 +1,275 @@
+package engine
+
+import (
+	"context"
+	"fmt"
+	"sync/atomic"
+	"time"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/client-go/discovery/cached/memory"
+	"k8s.io/client-go/dynamic"
+	"k8s.io/client-go/kubernetes"
+	builtin "k8s.io/client-go/kubernetes/scheme"
+	"k8s.io/client-go/restmapper"
+
+	"github.com/machinesim/machinesim/harness/internal/clouddriver"
+	"github.com/machinesim/machinesim/harness/internal/gateway"
+	"github.com/machinesim/machinesim/harness/internal/invariant"
+	"github.com/machinesim/machinesim/harness/internal/isolation"
+	"github.com/machinesim/machinesim/harness/internal/ledger"
+	"github.com/machinesim/machinesim/harness/internal/operator"
+	"github.com/machinesim/machinesim/harness/internal/scenario"
+	"github.com/machinesim/machinesim/harness/internal/script"
+	"github.com/machinesim/machinesim/harness/internal/subject"
+	"github.com/machinesim/machinesim/harness/internal/timeline"
+	"github.com/machinesim/machinesim/harness/internal/verdict"
+	"github.com/machinesim/machinesim/internal/simulator/standins"
+	"github.com/machinesim/machinesim/reports"
+	"github.com/machinesim/machinesim/simulator/cloud"
+	"github.com/machinesim/machinesim/simulator/fault"
+)
+
+// run wires the parts of one job to the timeline's loop. The first group is safe for any goroutine, and made
+// outside the bubble. All else belongs to the loop.
+type run struct {
+	Job
+	clock      timeline.Clock
+	upstream   *gateway.Upstream
+	beats      atomic.Int64
+	overBudget atomic.Bool
+	recorder   *recorder
+	faults     *fault.Board
+	cloud      *cloud.Cloud
+	attachment clouddriver.Attachment
+	calls      *clouddriver.Calls
+
+	timeline   *timeline.Timeline
+	gateway    *gateway.Gateway
+	standIns   *standins.StandIns
+	supervisor *subject.Supervisor
+	player     *script.Player
+	operator   *operator.Operator
+	judge      *invariant.Judge
+	observer
+
+	stage    reports.Stage
+	guard    guard
+	times    stopwatch
+	evidence verdict.Evidence
+}
+
+func newRun(job Job, clock timeline.Clock, upstream *gateway.Upstream) (_ *run, err error) {
+	r := &run{Job: job, clock: clock, upstream: upstream, recorder: newRecorder(job, clock.Told), operator: &operator.Operator{}}
+	r.judge = invariant.NewJudge(r.recorder.snapshot(), job.Dialect, job.Scenario.Waive)
+	r.observer = observer{reader: job.Dialect.NewReader(), ledger: ledger.New(job.Dialect, job.Cluster.HasControllers()), states: map[gateway.Key]reports.Entry{}, struck: map[*fault.Fault]time.Time{}}
+	r.faults = fault.NewBoard(fault.BoardConfig{Now: clock.Told, Identify: r.identify, Observe: r.faultChanged})
+	r.cloud = cloud.New(cloud.Config{Now: clock.Told, Faults: r.faults, Observe: r.cloudChanged, NodeNames: r.judge.NodeNames})
+	r.calls = clouddriver.NewCalls(r, r.faults, r.cloud)
+	backend := job.Backend
+	if backend == nil {
+		backend = clouddriver.Simulated
+	}
+	r.attachment, err = backend(r.cloud)
+	return r, err
+}
+
+// play takes the loop's world and what to do before it starts, both of which the real clock adds to.
+func (r *run) play(loop timeline.World, prepare func() error) {
+	defer r.recoverFault()
+	r.timeline = timeline.New(r.clock, r.Seed, &r.beats)
+	r.player = script.NewPlayer(r)
+	r.supervisor = &subject.Supervisor{Subject: r.Subject, Timeline: r.timeline, Run: r, MaxRestarts: scenario.MaxRestarts}
+	defer r.supervisor.Stop()
+	if err := r.connect(); err != nil {
+		r.BreakDown(err)
+		return
+	}
+	if err := prepare(); err != nil {
+		r.BreakDown(err)
+		return
+	}
+	r.Enter(reports.StageGiven)
+	r.attachment.Report(r, r.timeline.Wake)
+	r.supervisor.Start()
+	r.operator.Begin()
+	r.timeline.Run(loop)
+}
+
+func (r *run) connect() error {
+	kinds := runtime.NewScheme()
+	if err := new(runtime.NewSchemeBuilder(builtin.AddToScheme, r.Dialect.AddToScheme)).AddToScheme(kinds); err != nil {
+		return err
+	}
+	r.gateway = gateway.New(gateway.Config{
+		Upstream: r.upstream, Timeline: r.timeline, Faults: r.faults, Seed: r.Seed, Observer: r, Kinds: kinds, Views: r.views(),
+	})
+	typed, err := kubernetes.NewForConfig(r.gateway.Direct(reports.ActorCluster))
+	if err != nil {
+		return err
+	}
+	r.standIns = standins.New(standins.Config{
+		Client: typed, Cloud: r.cloud, Faults: r.faults, Now: r.clock.Told, Seed: r.Seed,
+		RealControllers: r.Cluster.HasControllers(), Shared: r.Cluster.Shared(),
+	})
+	client, err := dynamic.NewForConfig(r.gateway.Direct(reports.ActorScenario))
+	r.operator = operator.New(operator.Config{
+		Run: r, Scenario: r.Scenario, Dialect: r.Dialect, Player: r.player, Judge: r.judge, Ledger: r.ledger,
+		Client: client, Kinds: restmapper.NewDeferredDiscoveryRESTMapper(memory.NewMemCacheClient(typed.Discovery())), Mirror: r.gateway.Mirror,
+		Cloud: r.cloud, Provider: r.attachment.Provider, Faults: r.faults,
+	})
+	return err
+}
+
+// views is nil unless each kind is to be served in one of the subject's two clusters only.
+func (r *run) views() map[string]string {
+	if !r.StrictViews {
+		return nil
+	}
+	views := map[string]string{}
+	for _, resource := range []string{"nodes", "pods", "poddisruptionbudgets", "persistentvolumes", "persistentvolumeclaims", "volumeattachments"} {
+		views[resource] = gateway.Target
+	}
+	for _, resource := range r.Dialect.Resources().All() {
+		views[resource.Resource] = gateway.Control
+	}
+	return views
+}
+
+// Work implements timeline.World.
+func (r *run) Work() bool {
+	if r.catchUp(); r.endIfOverBudget() {
+		return true
+	}
+	if expiry, ok := r.faults.NextExpiry(); ok && !expiry.After(r.Now()) {
+		r.faults.Expire()
+		r.FaultsChanged()
+		return true
+	}
+	worked, err := r.standIns.Step(context.Background())
+	if err != nil {
+		r.BreakDown(fmt.Errorf("a stand-in failed: %w", err))
+	}
+	return worked
+}
+
+// Rest implements timeline.World.
+func (r *run) Rest() time.Time {
+	now := r.Now()
+	if r.catchUp(); r.player.Act() || r.endIfHopeless() {
+		return now
+	}
+	next := r.player.NextLook(now.Add(time.Hour))
+	soonest := func(at time.Time, ok bool) {
+		if ok && at.Before(next) {
+			next = at
+		}
+	}
+	soonest(r.faults.NextExpiry())
+	soonest(r.standIns.NextWake())
+	// A driver may be talking to a server outside the bubble, which cannot wake the loop or read its clock.
+	soonest(now.Add(500*time.Millisecond), r.calls.Busy())
+	return next
+}
+
+// Over implements timeline.World.
+func (r *run) Over() bool { return r.stage == reports.StageEnd }
+
+// Now is the scenario's time.
+func (r *run) Now() time.Time { return r.clock.Told() }
+
+// Enter implements operator.Run.
+func (r *run) Enter(stage reports.Stage) {
+	if r.Over() {
+		return
+	}
+	if r.stage == reports.StageSteps {
+		r.times.stop(r)
+	}
+	r.stage = stage
+	r.recordOnLoop(reports.Entry{Actor: reports.ActorScenario, Stage: stage})
+	if stage == reports.StageSteps {
+		r.times.start(r)
+	}
+}
+
+// FaultsChanged implements operator.Run.
+func (r *run) FaultsChanged() {
+	r.cloud.FaultsChanged()
+	r.standIns.FaultsChanged()
+	r.gateway.FaultsChanged()
+}
+
+// RestartSubject implements operator.Run.
+func (r *run) RestartSubject() { r.supervisor.Start() }
+
+// Settled implements operator.Run.
+func (r *run) Settled(workload string) bool { return r.standIns.Settled(workload) }
+
+// Confine implements operator.Run.
+func (r *run) Confine(object *unstructured.Unstructured) {
+	if r.Cluster.HasControllers() {
+		isolation.Confine(object, r.Cluster.Shared())
+	}
+}
+
+// Environment implements subject.Run.
+func (r *run) Environment(life context.Context) subject.Environment {
+	return subject.Environment{
+		Control: r.gateway.Session(life, gateway.Control), Target: r.gateway.Session(life, gateway.Target),
+		Namespace: scenario.DefaultNamespace, Settings: r.Scenario.Settings.Resolved(), Clock: r.clock,
+		Driver: r.calls.Watch(life, r.timeline, r.attachment.NewDriver()),
+	}
+}
+
+// Began implements script.Run.
+func (r *run) Began(step *reports.Step) {
+	r.recordOnLoop(reports.Entry{Actor: reports.ActorScenario, Step: step})
+}
+
+// Failed implements script.Run.
+func (r *run) Failed(step *reports.Step, cause error) {
+	if step == nil {
+		r.GiveUp(fmt.Errorf("%s: %s: %w", r.Scenario.File, r.stage, cause))
+		return
+	}
+	r.GiveUp(fmt.Errorf("%s:%d: %s: %w", r.Scenario.File, step.Line, step.Text, cause))
+}
+
+// Crashed implements subject.Run.
+func (r *run) Crashed() { r.Enter(reports.StageEnd) }
+
+// GiveUp ends a run whose steps prove nothing. It closes the record first, so that what is still there is no leak.
+func (r *run) GiveUp(cause error) {
+	r.evidence.Unproven = append(r.evidence.Unproven, cause)
+	if r.stage == reports.StageTeardown {
+		r.recorder.close()
+	}
+	r.Enter(reports.StageEnd)
+}
+
+// BreakDown ends a run in which nothing can be trusted.
+func (r *run) BreakDown(cause error) {
+	if r.evidence.Untrusted == nil {
+		r.evidence.Untrusted = cause
+	}
+	r.Enter(reports.StageEnd)
+}
+
+// stopwatch times the steps.
+type stopwatch struct {
+	virtualStart, wallStart time.Time
+	apiStart                time.Duration
+	virtual, wall, api      time.Duration
+}
+
+func (s *stopwatch) start(r *run) {
+	s.virtualStart = r.Now()
+	s.wallStart, s.apiStart = r.upstream.Stopwatch()
+}
+
+func (s *stopwatch) stop(r *run) {
+	now, spent := r.upstream.Stopwatch()
+	s.virtual, s.wall, s.api = r.Now().Sub(s.virtualStart), now.Sub(s.wallStart), spent-s.apiStart
+}

@@ -1,0 +1,30 @@
+package invariant
+
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/machinesim/machinesim/reports"
+)
+
+func surgeCeiling(j *Judge, entry reports.Entry) finding {
+	next := entry.Machine
+	if next == nil || entry.Actor != reports.ActorSubject {
+		return unconcerned
+	}
+	p := cmp.Or(j.Pools[next.Pool], j.Sets[next.Set])
+	if known := j.Machines[next.Name]; known != nil && !known.Gone || p == nil || p.MadeBy == reports.ActorSubject {
+		return unconcerned
+	}
+	// A machine that the operator has named for deletion may be replaced before it goes.
+	members := p.Tally.Members + 1
+	for _, name := range p.Requests.Delete {
+		if m := j.Machines[name]; m != nil && m.Owner == p && m.Deleted == nil {
+			members--
+		}
+	}
+	if asked, lenient := j.Bounds(p); members > lenient.Ceiling {
+		return broken(fmt.Sprintf("machine %s was created, which gave pool %s %d machines. With %s it may have %d.", next.Name, p.Name, members, strategyOf(p), asked.Ceiling))
+	}
+	return kept
+}

@@ -1,0 +1,121 @@
+package operator
+
+import (
+	"cmp"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/machinesim/machinesim/harness/internal/dialect"
+	"github.com/machinesim/machinesim/harness/internal/scenario"
+	"github.com/machinesim/machinesim/internal/simulator/standins"
+)
+
+// zoneOr is the first zone, unless the cloud has the one that is named.
+func (o *Operator) zoneOr(name string) string {
+	zones := o.Scenario.Given.AllZones()
+	return zones[max(0, slices.IndexFunc(zones, func(zone scenario.Zone) bool { return zone.Name == name }))].Name
+}
+
+func (o *Operator) ensureSecret(name string) error {
+	if o.Mirror.Existed(inDefault(secrets, name)) {
+		return nil
+	}
+	_, err := o.post(&corev1.Secret{
+		TypeMeta:   metav1.TypeMeta{APIVersion: "v1", Kind: "Secret"},
+		ObjectMeta: metav1.ObjectMeta{Namespace: scenario.DefaultNamespace, Name: name},
+		Data:       o.Provider.Secret(o.Cloud.IssueCredentials(name)),
+	}, nil)
+	return err
+}
+
+// ensureClass leaves alone a class that exists, and one that the scenario has deleted.
+func (o *Operator) ensureClass(given scenario.Class) error {
+	if o.Mirror.Existed(inDefault(o.resources.Classes, given.Name)) {
+		return nil
+	}
+	class := dialect.Class{Name: given.Name, Zone: o.zoneOr(given.Zone), Secret: cmp.Or(given.Secret, scenario.DefaultSecret)}
+	if err := o.ensureSecret(class.Secret); err != nil {
+		return err
+	}
+	class.Provider, class.Spec = o.Provider.Class(class.Name, class.Zone)
+	_, err := o.post(o.Dialect.Class(class), nil)
+	return err
+}
+
+// classFor is the class that is named, or else one made for the owner.
+func (o *Operator) classFor(owner, class, zone string) (string, error) {
+	if class != "" && class != owner {
+		return class, nil
+	}
+	return owner, o.ensureClass(scenario.Class{Name: owner, Zone: zone})
+}
+
+// CreateMachine makes its class too, if need be.
+func (o *Operator) CreateMachine(given scenario.Machine) error {
+	class, err := o.classFor(given.Name, given.Class, given.Zone)
+	if err != nil {
+		return err
+	}
+	if given.NodeName != "" {
+		o.Cloud.SetNodeName(given.Name, given.NodeName)
+	}
+	_, err = o.post(o.Dialect.Machine(given, class))
+	return err
+}
+
+// CreatePool makes its class too, if need be.
+func (o *Operator) CreatePool(given scenario.Pool) error {
+	class, err := o.classFor(given.Name, given.Class, given.Zone)
+	if err == nil {
+		_, err = o.post(o.Dialect.Pool(given, class))
+	}
+	return err
+}
+
+// CreateWorkload makes the objects of a workload.
+func (o *Operator) CreateWorkload(given scenario.Workload) error {
+	given = given.WithDefaults()
+	machine, err := o.Judge.MachineName(given.Machine)
+	if err != nil {
+		return err
+	}
+	objects, err := standins.Workload{
+		Name: given.Name, Kind: given.Kind, Replicas: *given.Replicas, Machine: machine, Pool: given.Pool,
+		Pinned: given.Pinned, GracePeriod: *given.GracePeriod, Finalizers: given.Finalizers, Volume: given.Volume,
+	}.Objects()
+	if err != nil {
+		return err
+	}
+	o.workloads[given.Name] = nil
+	for _, object := range objects {
+		key, err := o.post(object, nil)
+		if err != nil {
+			return err
+		}
+		if object.GetObjectKind().GroupVersionKind().Kind == given.Kind {
+			o.workloads[given.Name] = append(o.workloads[given.Name], key)
+		}
+	}
+	return nil
+}
+
+// CreateBudget makes a PodDisruptionBudget.
+func (o *Operator) CreateBudget(given scenario.Budget) error {
+	_, err := o.post(standins.Budget{
+		Name: given.Name, Workload: given.Workload, MinAvailable: given.MinAvailable, MaxUnavailable: given.MaxUnavailable,
+	}.Object(), nil)
+	return err
+}
+
+// CreateVM makes a stray VM. It makes sure of a class too, since a controller finds VMs only by listing those of its classes.
+func (o *Operator) CreateVM(given scenario.VM) error {
+	if o.Mirror.Count(o.resources.Classes.GroupResource()) == 0 {
+		if err := o.ensureClass(scenario.Class{Name: given.Name, Zone: given.Zone}); err != nil {
+			return err
+		}
+	}
+	o.Cloud.AddStrayVM(given.Name, o.zoneOr(given.Zone))
+	return nil
+}

@@ -1,0 +1,91 @@
+// Package provider puts a provider's own driver under a scenario, in place of the simulator's. The driver
+// reaches the simulated cloud over a wire API, from inside the worker or from a program of its own.
+// It may import clouddriver, operator, scenario, state and subject.
+package provider
+
+import (
+	"context"
+	"errors"
+	"os"
+	"strings"
+	"time"
+
+	machinev1 "github.com/gardener/machine-controller-manager/pkg/apis/machine/v1alpha1"
+	"github.com/gardener/machine-controller-manager/pkg/util/provider/driver"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+
+	"github.com/machinesim/machinesim/harness/internal/clouddriver"
+	"github.com/machinesim/machinesim/harness/internal/scenario"
+	"github.com/machinesim/machinesim/simulator/cloud"
+	"github.com/machinesim/machinesim/simulator/wire"
+)
+
+const probeLimit = time.Minute
+
+// Driver is a driver that runs inside the worker.
+type Driver struct {
+	API wire.API
+	New func() driver.Driver
+}
+
+// Backend serves the API for one run of a scenario, and isolates this process for that long.
+func (d Driver) Backend(s *scenario.Scenario) clouddriver.Backend {
+	return func(c *cloud.Cloud) (clouddriver.Attachment, error) {
+		server, err := wire.Start(d.API)
+		if err != nil {
+			return clouddriver.Attachment{}, err
+		}
+		restore, err := isolateWorker(server)
+		if err != nil {
+			return clouddriver.Attachment{}, errors.Join(err, server.Close())
+		}
+		stop := func() {
+			restore()
+			_ = server.Close() // What it leaves goes with the worker's folder.
+		}
+		if err := d.probe(server); err != nil {
+			stop()
+			return clouddriver.Attachment{}, err
+		}
+		keepNodeNames(s, c)
+		session := server.Serve(c, wire.Options{})
+		return clouddriver.Attachment{
+			NewDriver: func() driver.Driver { return session.Driver(d.New()) },
+			Provider:  server, Gaps: session.Gaps, Close: stop,
+		}, nil
+	}
+}
+
+// isolateWorker keeps the variables that the server has no say in. A worker has only those that the user
+// asked for by name.
+func isolateWorker(server *wire.Server) (restore func(), err error) {
+	given := os.Environ()
+	if restore, err = server.Isolate(); err != nil {
+		return nil, err
+	}
+	for _, variable := range given {
+		name, value, _ := strings.Cut(variable, "=")
+		if _, set := os.LookupEnv(name); !set {
+			_ = os.Setenv(name, value) // The name comes from the environment, so it is valid.
+		}
+	}
+	return restore, nil
+}
+
+// probe uses a cloud of its own, so that it leaves no trace in the scenario's.
+func (d Driver) probe(server *wire.Server) error {
+	const name = "probe"
+	ctx, cancel := context.WithTimeout(context.Background(), probeLimit)
+	defer cancel()
+	c := cloud.New(cloud.Config{})
+	provider, spec := server.Class(name, scenario.DefaultZone)
+	return server.Serve(c, wire.Options{}).Probe(ctx, d.New(), &driver.ListMachinesRequest{
+		MachineClass: &machinev1.MachineClass{
+			ObjectMeta: metav1.ObjectMeta{Namespace: scenario.DefaultNamespace, Name: name},
+			Provider:   provider, ProviderSpec: runtime.RawExtension{Raw: spec},
+		},
+		Secret: &corev1.Secret{Data: server.Secret(c.IssueCredentials(name))},
+	})
+}

@@ -1,0 +1,85 @@
+// Package runspec says what is run, where and how. One value goes from the flags through the runner and a worker to the
+// engine, as JSON between processes. It imports only reports.
+package runspec
+
+import (
+	"cmp"
+	"time"
+
+	"github.com/machinesim/machinesim/reports"
+)
+
+// DefaultWallBudget outlasts kube-controller-manager's longest wait, which is six minutes.
+const DefaultWallBudget = 10 * time.Minute
+
+// Spec is the same for every scenario of a run. The zero value is envtest on the virtual clock.
+type Spec struct {
+	// Tested names a built-in subject or, with Own, one that was given to Serve. Its features and writes are all that
+	// the subject is held to.
+	Tested reports.Subject
+	Own    bool
+	// Program, if set, is the subject.
+	Program *Program
+
+	Cluster   Cluster
+	RealClock bool
+	// WallBudget is the real time that one scenario may take, or zero for the default.
+	WallBudget time.Duration
+	// StrictViews serves the machine API only as the control cluster, and Nodes and pods only as the target.
+	StrictViews bool
+}
+
+// Case is one run of one scenario.
+type Case struct {
+	Spec
+	// File names the scenario in messages, and Text is its content.
+	File string
+	Text []byte
+	Seed int64
+}
+
+// Program is a provider's machine-controller binary.
+type Program struct {
+	// Command starts with an absolute path.
+	Command []string
+	// Dir is where it runs, so that its arguments may be relative paths.
+	Dir string
+	// API names a built-in one.
+	API string
+	// Env holds NAME=value pairs that the user asked for.
+	Env []string
+}
+
+// Budget is WallBudget, with its default.
+func (s Spec) Budget() time.Duration { return cmp.Or(s.WallBudget, DefaultWallBudget) }
+
+// ClockName is the clock as a report names it.
+func (s Spec) ClockName() string {
+	if s.RealClock {
+		return Real
+	}
+	return Virtual
+}
+
+// Flags are the arguments of `machinesim run` that choose the same cluster, clock and limits again.
+func (s Spec) Flags() []string {
+	var flags []string
+	switch c := s.Cluster; {
+	case c.Kind == Kubeconfig || c.Kind == Kind && c.Place != defaultKindName:
+		flags = []string{"--cluster", c.Kind + ":" + c.Place}
+	case c.HasControllers():
+		flags = []string{"--cluster", c.Kind}
+	case s.RealClock:
+		flags = []string{"--clock", Real}
+	}
+	if s.Cluster.NodeImage != "" {
+		flags = append(flags, "--node-image", s.Cluster.NodeImage)
+	}
+	if s.Budget() != DefaultWallBudget {
+		flags = append(flags, "--wall-budget", s.WallBudget.String())
+	}
+	if s.StrictViews {
+		flags = append(flags, "--strict-views")
+	}
+	return flags
+}

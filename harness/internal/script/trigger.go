@@ -1,0 +1,90 @@
+package script
+
+import (
+	"slices"
+
+	"github.com/machinesim/machinesim/harness/internal/scenario"
+	"github.com/machinesim/machinesim/reports"
+)
+
+// Event is a driver call or a write of the subject, before or after it takes effect.
+type Event struct {
+	// Call is the driver call. Or else Write is the resource as in RBAC, with its Verb.
+	Call, Write, Verb string
+	// Machine holds the names of the machine that it concerns.
+	Machine    []string
+	TookEffect bool
+	// Object is what the write makes of its target, or nil if it is refused.
+	Object func() map[string]any
+}
+
+// Trigger is an armed `when`.
+type Trigger struct {
+	*scenario.When
+	Step *reports.Step
+	// MatchError is the last failure to evaluate match. Objects lack fields early in their life, so it counts
+	// as no match, and matters only if the trigger never fires.
+	MatchError error
+
+	tasks []Task
+	match *scenario.Expression
+	seen  int
+}
+
+func (t *Trigger) fired() bool { return t.seen >= t.Occurrence() }
+
+// Arm has the tasks played when the trigger fires.
+func (p *Player) Arm(when *scenario.When, step *reports.Step, tasks []Task) (err error) {
+	armed := &Trigger{When: when, Step: step, tasks: tasks}
+	if when.Match != "" {
+		armed.match, err = scenario.CompileMatch(when.Match)
+	}
+	p.triggers = append(p.triggers, armed)
+	return err
+}
+
+// Disarm returns the triggers that never fired.
+func (p *Player) Disarm() []*Trigger {
+	idle := slices.DeleteFunc(p.triggers, (*Trigger).fired)
+	p.triggers = nil
+	return idle
+}
+
+// Hold plays the tasks of each trigger that the event sets off, in the order armed, and then resumes it.
+func (p *Player) Hold(event Event, resume func()) {
+	var tasks []Task
+	for _, t := range p.triggers {
+		if t.fired() || !t.matches(event) {
+			continue
+		}
+		if t.seen++; t.fired() {
+			tasks = append(tasks, t.tasks...)
+		}
+	}
+	if len(tasks) == 0 {
+		resume()
+		return
+	}
+	// The first step acts at this very moment, before the subject's other goroutines get another turn.
+	p.Play(tasks, resume)
+	p.advance(p.lists[len(p.lists)-1])
+}
+
+func (t *Trigger) matches(event Event) bool {
+	if (t.At == scenario.After) != event.TookEffect || string(t.Call) != event.Call || t.Write != event.Write ||
+		t.Verb != "" && t.Verb != event.Verb || t.Machine != "" && !slices.Contains(event.Machine, t.Machine) {
+		return false
+	}
+	if t.match == nil {
+		return true
+	}
+	written := event.Object()
+	if written == nil {
+		return false
+	}
+	matches, err := t.match.Eval(scenario.Variables{Object: written})
+	if err != nil {
+		t.MatchError = err
+	}
+	return matches
+}

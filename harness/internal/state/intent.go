@@ -1,0 +1,97 @@
+package state
+
+import (
+	"maps"
+	"math"
+	"reflect"
+	"slices"
+)
+
+// Words reads what labels and annotations ask of a controller. Each dialect has its own.
+type Words interface {
+	Requests(labels, annotations map[string]string) Requests
+}
+
+// Requests are what the operator can ask for a machine, or for all of a pool's.
+type Requests struct {
+	// Force skips the drain, and IgnoreBudgets lets it delete the pods of these budgets, each namespace/name.
+	Force         bool
+	IgnoreBudgets []string
+	// Suspensions hold back the deletion of a VM. They go from a purpose to its owner.
+	Suspensions map[string]string
+	// GoesFirst puts a machine first in line when its pool has too many. Delete names machines of a pool that are to go.
+	GoesFirst bool
+	Delete    []string
+	// Preserve keeps a machine that has failed from being replaced.
+	Preserve bool
+}
+
+// The features that change what an operator's request means.
+const (
+	FeatureSuspension = "instance-deletion-suspension"
+	FeaturePoolForce  = "pool-force-deletion"
+)
+
+// follow takes over what a write changed. What it left alone may be the subject's.
+func follow[T any](asked *T, before, after T) (changed bool) {
+	if changed = !reflect.DeepEqual(before, after); changed {
+		*asked = after
+	}
+	return changed
+}
+
+// followKeys does so for each key of a map, where accept allows. A key that is removed is offered as not present.
+func followKeys(asked *map[string]string, before, after map[string]string, accept func(key, value string, present bool) bool) (changed bool) {
+	if maps.Equal(before, after) {
+		return false
+	}
+	next := map[string]string{}
+	maps.Copy(next, *asked)
+	for key, value := range after {
+		if old, had := before[key]; (!had || old != value) && accept(key, value, true) {
+			next[key], changed = value, true
+		}
+	}
+	for key := range before {
+		if _, has := after[key]; !has && accept(key, "", false) {
+			delete(next, key)
+			changed = true
+		}
+	}
+	*asked = next
+	return changed
+}
+
+func always(string, string, bool) bool { return true }
+
+// Waiver is something that an operator can allow a drain to do: Force, or ignoring the budget of that namespace/name.
+type Waiver string
+
+// Force waives the whole drain.
+const Force Waiver = "force"
+
+// waivers holds the index at which each was lifted.
+type waivers map[Waiver]int
+
+const stillStands = math.MaxInt
+
+func (ws waivers) update(asked Requests, now int) {
+	var standing []Waiver
+	if asked.Force {
+		standing = append(standing, Force)
+	}
+	for _, budget := range asked.IgnoreBudgets {
+		standing = append(standing, Waiver(budget))
+	}
+	for waiver, lifted := range ws {
+		if lifted == stillStands && !slices.Contains(standing, waiver) {
+			ws[waiver] = now
+		}
+	}
+	for _, waiver := range standing {
+		ws[waiver] = stillStands
+	}
+}
+
+// stoodSince says whether the waiver stood at any time after that index. A subject may finish what it was allowed to begin.
+func (ws waivers) stoodSince(waiver Waiver, index int) bool { return ws[waiver] > index }

@@ -1,0 +1,48 @@
+package subject
+
+import (
+	"context"
+	"flag"
+	"fmt"
+	"io"
+	"math/rand"
+	"os"
+	"strings"
+	"sync"
+
+	utilrand "k8s.io/apimachinery/pkg/util/rand"
+	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
+	"k8s.io/klog/v2"
+)
+
+// PrepareProcess resets the state that Kubernetes' libraries keep for a whole process. The log may be nil.
+func PrepareProcess(seed int64, log io.Writer) {
+	tameLibraries()
+	if log == nil {
+		log = io.Discard
+	}
+	klog.SetOutput(log)
+	rand.Seed(seed) //nolint:staticcheck // client-go draws its back-off jitter from the global source.
+	utilrand.Seed(seed)
+}
+
+var tameLibraries = sync.OnceFunc(func() {
+	// Without this, rand.Seed does nothing.
+	utilruntime.Must(os.Setenv("GODEBUG", strings.TrimPrefix(os.Getenv("GODEBUG")+",randseednop=0", ",")))
+
+	// The default handlers include a back-off that remembers a time from the last bubble, and sleeps for hours.
+	utilruntime.ErrorHandlers = []utilruntime.ErrorHandler{
+		func(ctx context.Context, err error, message string, keysAndValues ...any) {
+			klog.FromContext(ctx).Error(err, message, keysAndValues...)
+		},
+	}
+
+	utilruntime.PanicHandlers = append(utilruntime.PanicHandlers, notePanic)
+
+	flags := flag.NewFlagSet("klog", flag.PanicOnError)
+	klog.InitFlags(flags)
+	utilruntime.Must(flags.Parse([]string{"-logtostderr=false", "-one_output", "-stderrthreshold=FATAL"}))
+	klog.OsExit = func(code int) {
+		panic(fmt.Sprintf("the controller logged a fatal error, and exited with status %d", code))
+	}
+})

@@ -1,0 +1,103 @@
+package subject
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/machinesim/machinesim/harness/internal/timeline"
+	"github.com/machinesim/machinesim/reports"
+	"github.com/machinesim/machinesim/simulator/fault"
+)
+
+const (
+	// restartDelay is the kubelet's first back-off for a container that exited.
+	restartDelay = 10 * time.Second
+	// graceAfterStrike is how long after a broken request an exit is put down to it.
+	graceAfterStrike = time.Minute
+)
+
+// Run is what a Supervisor tells of its subject. Record is called from any goroutine, and the rest on the loop.
+type Run interface {
+	// Environment is called on the goroutine of the instance that lives as long as life does.
+	Environment(life context.Context) Environment
+	Record(reports.Entry)
+	// Crashed ends the run, GiveUp ends it unproven, and BreakDown ends it as the harness's fault.
+	Crashed()
+	GiveUp(error)
+	BreakDown(error)
+}
+
+// Supervisor keeps one instance of the subject running, as a kubelet would. It belongs to the timeline's loop.
+type Supervisor struct {
+	Subject     Subject
+	Timeline    *timeline.Timeline
+	Run         Run
+	MaxRestarts int
+
+	instance *instance
+	started  int
+}
+
+// instance is one life of the subject.
+type instance struct {
+	kill context.CancelFunc
+	// excusedUntil is the end of the grace after the last strike on it.
+	excusedUntil time.Time
+}
+
+// Start starts a new instance. The one before dies at once.
+func (s *Supervisor) Start() {
+	s.Stop()
+	life, kill := context.WithCancel(context.Background())
+	started := &instance{kill: kill}
+	s.instance, s.started = started, s.started+1
+	record := func(crash reports.Crash) { s.Run.Record(reports.Entry{Actor: reports.ActorSubject, Crash: &crash}) }
+	reportPanicsTo(life, record)
+	go func() {
+		env := s.Run.Environment(life)
+		env.Panicked = func(message string) { record(reports.Crash{Message: message, Recovered: true}) }
+		if err := s.Subject.Start(life, env); err != nil && life.Err() == nil {
+			s.Timeline.Post(func() { s.exited(started, err) })
+			s.Timeline.Wake()
+		}
+	}()
+}
+
+// Stop kills the instance, if there is one.
+func (s *Supervisor) Stop() {
+	if s.instance != nil {
+		s.instance.kill()
+	}
+}
+
+// Struck is told of each strike of a fault between the subject and the API server.
+func (s *Supervisor) Struck(f *fault.Fault) {
+	if kind, _ := fault.Describe(f.Kind); kind.Has(fault.BreaksRequests) {
+		s.instance.excusedUntil = s.Timeline.Now().Add(f.Delay + graceAfterStrike)
+	}
+}
+
+func (s *Supervisor) exited(exited *instance, cause error) {
+	if exited != s.instance {
+		return
+	}
+	exited.kill()
+	switch {
+	case errors.As(cause, &HarnessError{}):
+		s.Run.BreakDown(cause)
+	case s.Timeline.Now().After(exited.excusedUntil):
+		s.Run.Record(reports.Entry{Actor: reports.ActorSubject, Crash: &reports.Crash{Message: "it exited: " + cause.Error()}})
+		s.Run.Crashed()
+	case s.started > s.MaxRestarts:
+		s.Run.GiveUp(fmt.Errorf("the subject was restarted %d times, the most that a scenario may have, and exited again: %w", s.MaxRestarts, cause))
+	default:
+		s.Run.Record(reports.Entry{Actor: reports.ActorSubject, Exit: &reports.Exit{Message: cause.Error()}})
+		s.Timeline.After(restartDelay, func() {
+			if exited == s.instance {
+				s.Start()
+			}
+		})
+	}
+}

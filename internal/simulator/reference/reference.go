@@ -1,0 +1,99 @@
+// Package reference is a Machine, MachineSet and MachineDeployment controller on MCM's API that keeps every
+// rule the suites check, and a catalog of ways to break it on purpose.
+// It imports nothing else of the project: it needs only API servers and a driver.
+package reference
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/gardener/machine-controller-manager/pkg/util/provider/driver"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/client-go/rest"
+	"k8s.io/utils/clock"
+
+	"github.com/machinesim/machinesim/internal/simulator/reference/internal/config"
+	"github.com/machinesim/machinesim/internal/simulator/reference/internal/controller"
+	"github.com/machinesim/machinesim/internal/simulator/reference/internal/defect"
+)
+
+// Clock is where the controller reads the time and waits.
+type Clock interface {
+	Now() time.Time
+	AfterFunc(time.Duration, func()) clock.Timer
+}
+
+// Settings are the timeouts and limits that MCM takes as flags. There are no defaults: zero is a value.
+type Settings struct {
+	DrainTimeout      time.Duration
+	CreationTimeout   time.Duration
+	HealthTimeout     time.Duration
+	MaxEvictRetries   int
+	OrphanPeriod      time.Duration
+	PVDetachTimeout   time.Duration
+	PVReattachTimeout time.Duration
+	NodeConditions    []string
+	Workers           int
+}
+
+// Config says what to run the controller against.
+type Config struct {
+	// Control is the cluster of the Machines, and Target that of the Nodes. A nil Target is Control.
+	Control, Target *rest.Config
+	// Namespace holds the Machines. Empty means default.
+	Namespace string
+	Driver    driver.Driver
+	// Clock is the real one if nil.
+	Clock    Clock
+	Settings Settings
+	// Defect is empty, or the name of one of Defects.
+	Defect string
+}
+
+// Defect is one way to break the controller.
+type Defect struct{ Name, Description string }
+
+// Run runs the controller until ctx ends, and then returns nil.
+func Run(ctx context.Context, c Config) error {
+	if c.Control == nil || c.Driver == nil {
+		return errors.New("the reference controller needs a control cluster and a driver")
+	}
+	if c.Clock == nil {
+		c.Clock = clock.RealClock{}
+	}
+	parts, err := controller.New(controller.Config{
+		Control: c.Control, Target: cmp.Or(c.Target, c.Control), Namespace: cmp.Or(c.Namespace, metav1.NamespaceDefault),
+		Driver: c.Driver, Clock: c.Clock, Settings: config.Settings(c.Settings), Waits: config.DefaultWaits(),
+	})
+	if err != nil {
+		return fmt.Errorf("making the reference controller's clients: %w", err)
+	}
+	if c.Defect != "" {
+		defects := defect.All()
+		i := slices.IndexFunc(defects, func(d defect.Defect) bool { return d.Name == c.Defect })
+		if i < 0 {
+			return fmt.Errorf("the reference controller has no defect %q", c.Defect)
+		}
+		defects[i].Apply(parts)
+	}
+	parts.Run(ctx)
+	return nil
+}
+
+// Features lists what the controller does beyond the core profile.
+func Features() []string {
+	return []string{"instance-deletion-suspension", "strict-suspension", "prompt-force", "pool-force-deletion", "budget-override", "deletion-error-codes"}
+}
+
+// Defects lists the values that Config.Defect takes, by name.
+func Defects() []Defect {
+	var all []Defect
+	for _, d := range defect.All() {
+		all = append(all, Defect{Name: d.Name, Description: d.Description})
+	}
+	return all
+}

@@ -1,0 +1,150 @@
+package standins
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/machinesim/machinesim/simulator/cloud"
+	"github.com/machinesim/machinesim/simulator/fault"
+)
+
+const joinTime = 30 * time.Second
+
+// A host is a VM and the kubelet on it.
+type host struct {
+	// key sorts in order of creation.
+	key          string
+	vm           cloud.VM
+	gone, joined bool
+	// adopted says that a machine has had its provider ID, and nameTaken that its Node's name was in use before it was made.
+	adopted, nameTaken bool
+
+	neverJoin, slowJoin, stop *fault.Fault
+	conditions                []*fault.Fault
+}
+
+func (h *host) site() fault.Site { return fault.Site{Machine: h.vm.Machine, Zone: h.vm.Zone} }
+
+func (h *host) running() bool { return !h.gone && h.vm.State == cloud.Running }
+
+func standing(f *fault.Fault) bool { return f != nil && !f.Ended() }
+
+// CloudChanged takes note of a change in the cloud's inventory.
+func (s *StandIns) CloudChanged(event cloud.Event) {
+	if event.Resource != cloud.ResourceVM {
+		return
+	}
+	h := s.hostOfVM[event.ID]
+	vm, exists := s.config.Cloud.VM(event.ID)
+	if h == nil {
+		if !exists || vm.Foreign || vm.NodeName == "" {
+			return
+		}
+		h = &host{key: fmt.Sprintf("VM %09d", vm.Serial), vm: vm, nameTaken: s.view.nodes[vm.NodeName] != nil}
+		s.hosts[h.key], s.hostOfVM[vm.ID] = h, h
+		s.hostsOfNode[vm.NodeName] = append(s.hostsOfNode[vm.NodeName], h)
+		if vm.Stray {
+			s.strays[vm.ProviderID] = h
+		}
+		s.strikeJoin(h)
+	}
+	if h.gone = !exists; exists {
+		h.vm = vm
+	}
+	s.agenda.add(bootHost, h.key)
+}
+
+// Adopt takes note that a machine has a provider ID. If that is a stray VM's, it may now join.
+func (s *StandIns) Adopt(providerID string) {
+	if h := s.strays[providerID]; h != nil && !h.adopted && !h.gone {
+		h.adopted = true
+		s.agenda.add(bootHost, h.key)
+	}
+}
+
+// VMOf is the ID of the VM that a Node belongs to, whatever provider ID the Node has. It is empty for a Node that
+// no kubelet has registered.
+func (s *StandIns) VMOf(node string) string { return s.registrars[node] }
+
+func (s *StandIns) strikeJoin(h *host) {
+	if !standing(h.neverJoin) {
+		h.neverJoin = s.config.Faults.Fire(h.site(), fault.NeverJoin)
+	}
+	if !standing(h.slowJoin) {
+		h.slowJoin = s.config.Faults.Fire(h.site(), fault.SlowJoin)
+	}
+}
+
+// bootHost registers a VM's Node when its time has come, and lets faults strike the kubelet from then on.
+// A kubelet registers once. If it finds a Node of its name, it takes that over, provider ID and all.
+func (s *StandIns) bootHost(key string) write {
+	h := s.hosts[key]
+	s.wakeNode(h.vm.NodeName)
+	if h.gone {
+		delete(s.hosts, key)
+		delete(s.hostOfVM, h.vm.ID)
+		s.hostsOfNode[h.vm.NodeName] = slices.DeleteFunc(s.hostsOfNode[h.vm.NodeName], func(other *host) bool { return other == h })
+		return nil
+	}
+	if !h.joined {
+		if !s.mayJoin(h) {
+			return nil
+		}
+		node := s.view.nodes[h.vm.NodeName]
+		// A Node that was there before the VM, or that is another VM's, does not become this one's.
+		if node == nil || s.registrars[node.Name] == "" && !h.nameTaken || node.Spec.ProviderID == h.vm.ProviderID {
+			s.registrars[h.vm.NodeName] = h.vm.ID
+		}
+		if node == nil {
+			return s.create(s.newNode(h)).then(func() { h.joined, s.reported[h.vm.NodeName] = true, h.reports() })
+		}
+		h.joined = true
+	}
+	if !standing(h.stop) {
+		h.stop = s.config.Faults.Fire(h.site(), fault.KubeletStops)
+	}
+	for _, condition := range s.config.Faults.Matching(h.site(), fault.NodeCondition) {
+		if !slices.Contains(h.conditions, condition) && s.config.Faults.Strike(condition, h.site()) {
+			h.conditions = append(h.conditions, condition)
+		}
+	}
+	return nil
+}
+
+func (s *StandIns) mayJoin(h *host) bool {
+	s.strikeJoin(h)
+	// No controller gave a stray VM the means to join, so it waits until a Machine has adopted it.
+	if !h.running() || h.neverJoin != nil || h.vm.Stray && !h.adopted {
+		return false
+	}
+	delay := joinTime
+	if h.slowJoin != nil {
+		delay = h.slowJoin.Delay
+	}
+	return s.agenda.reached(h.vm.Created.Add(delay))
+}
+
+// kubeletOf returns the newest host whose kubelet speaks for a Node, or nil if the Node is silent.
+func (s *StandIns) kubeletOf(node string) *host {
+	for _, h := range slices.Backward(s.hostsOfNode[node]) {
+		if h.joined && h.running() && !standing(h.stop) {
+			return h
+		}
+	}
+	return nil
+}
+
+// hostOf returns the VM behind a Node, alive or not: the one that registered it, or else the newest of its name.
+func (s *StandIns) hostOf(name string) *host {
+	var found *host
+	for _, h := range s.hostsOfNode[name] {
+		if s.registrars[name] == h.vm.ID {
+			return h
+		}
+		if h.joined {
+			found = h
+		}
+	}
+	return found
+}

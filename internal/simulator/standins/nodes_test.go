@@ -1,0 +1,128 @@
+package standins_test
+
+import (
+	"time"
+
+	machinev1 "github.com/gardener/machine-controller-manager/pkg/apis/machine/v1alpha1"
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/machinesim/machinesim/internal/simulator/standins"
+	"github.com/machinesim/machinesim/simulator/fault"
+)
+
+var _ = Describe("Nodes", func() {
+	var w *world
+	BeforeEach(func() { w = newWorld() })
+	joined := func() bool { return w.node("a-1") != nil }
+	unknown := func() bool { return w.condition("a-1", corev1.NodeReady) == corev1.ConditionUnknown }
+
+	It("join after 30s, ready and labelled, and then cost nothing", func() {
+		vm := w.createVM("a-1")
+		w.turns(30*time.Second, joined)
+		node := w.node("a-1")
+		Expect(node.Spec).To(Equal(corev1.NodeSpec{ProviderID: vm.ProviderID}))
+		Expect(node.Labels).To(And(HaveKeyWithValue(standins.LabelMachine, "a-1"), HaveKeyWithValue(standins.LabelPool, "a"),
+			HaveKeyWithValue(corev1.LabelTopologyZone, "zone-a")))
+		Expect(w.condition("a-1", corev1.NodeReady)).To(Equal(corev1.ConditionTrue))
+		Expect(w.writes).To(HaveLen(2), "the Node, and lifting the taint that admission gives it")
+		_, wakes := w.NextWake()
+		Expect(wakes).To(BeFalse())
+	})
+
+	It("join late under slow-join", func() {
+		w.inject(fault.Spec{Kind: fault.SlowJoin, Delay: 7 * time.Minute})
+		w.createVM("a-1")
+		w.turns(7*time.Minute, joined)
+	})
+
+	It("stay away under never-join until it is healed, even if its strikes are used up", func() {
+		staged := w.inject(fault.Spec{Kind: fault.NeverJoin, Times: 1})
+		w.createVM("a-1")
+		Expect(staged.Strikes()).To(Equal(1))
+		w.join("a-2")
+		w.pass(time.Hour)
+		Expect(all[*corev1.Node](w)).To(ConsistOf(HaveField("Name", "a-2")))
+		w.heal()
+		Expect(joined()).To(BeTrue())
+	})
+
+	It("do not come from a stray VM until a Machine adopts it", func() {
+		vm := w.cloud.AddStrayVM("a-1", "zone-a")
+		w.pass(time.Hour)
+		Expect(joined()).To(BeFalse())
+		w.ObjectChanged(nil, &machinev1.Machine{Spec: machinev1.MachineSpec{ProviderID: vm.ProviderID}})
+		w.pass(0)
+		Expect(joined()).To(BeTrue())
+	})
+
+	DescribeTable("turn Unknown after 40s of silence, and stay", func(spec fault.Spec, recovers bool) {
+		w.join("a-1")
+		w.inject(spec)
+		w.turns(40*time.Second, unknown)
+		w.pass(time.Hour)
+		Expect(w.node("a-1").Spec.Taints).To(ConsistOf(HaveField("Key", corev1.TaintNodeUnreachable)))
+		w.heal()
+		Expect(unknown()).To(Equal(!recovers))
+		untainted := len(w.node("a-1").Spec.Taints) == 0
+		Expect(untainted).To(Equal(recovers))
+	},
+		Entry("kubelet-stops", fault.Spec{Kind: fault.KubeletStops}, true),
+		Entry("a stopped VM", fault.Spec{Kind: fault.VMState, State: "stopped"}, true),
+		Entry("a vanished VM", fault.Spec{Kind: fault.VMVanishes}, false),
+	)
+
+	It("are taken over by a new VM of their name, and not registered again once deleted", func() {
+		old := w.createVM("a-1")
+		w.pass(time.Minute)
+		w.cloud.Begin(fault.Delete, "a-1", "").DeleteVM(old.ID)
+		w.turns(40*time.Second, unknown)
+		w.join("a-1")
+		Expect(unknown()).To(BeFalse())
+		Expect(w.node("a-1").Spec.ProviderID).To(Equal(old.ProviderID))
+		Expect(w.api.Delete(ctx, w.node("a-1"))).To(Succeed())
+		w.pass(time.Hour)
+		Expect(joined()).To(BeFalse())
+	})
+
+	It("report a staged condition, later Nodes too, until it is healed", func() {
+		w.inject(fault.Spec{Kind: fault.NodeCondition, ConditionType: "KernelDeadlock"})
+		w.join("a-1")
+		Expect(w.condition("a-1", "KernelDeadlock")).To(Equal(corev1.ConditionTrue))
+		w.heal()
+		Expect(w.condition("a-1", "KernelDeadlock")).To(BeEmpty())
+	})
+
+	Context("with a pod", func() {
+		BeforeEach(func() {
+			w.join("a-1", "b-1")
+			w.run(standins.Workload{Name: "web", Replicas: 1, Machine: "a-1"})
+		})
+
+		It("lose it to taint eviction 5m after dying, and it never finishes", func() {
+			w.inject(fault.Spec{Kind: fault.KubeletStops, Machine: "a-1"})
+			w.turns(40*time.Second, func() bool { return w.ReadyPods("web") == 0 })
+			w.turns(5*time.Minute, func() bool { return w.places()[0] == "b-1" })
+			w.pass(time.Hour)
+			Expect(w.pods()).To(HaveLen(2))
+			w.heal()
+			w.turns(5*time.Second, func() bool { return len(w.pods()) == 1 })
+		})
+
+		It("keep it while every Node is dead, and it is ready again with them", func() {
+			w.inject(fault.Spec{Kind: fault.KubeletStops})
+			w.pass(time.Hour)
+			Expect(w.places()).To(ConsistOf("a-1"))
+			Expect(w.ReadyPods("web")).To(BeZero())
+			w.heal()
+			Expect(w.ReadyPods("web")).To(Equal(1))
+		})
+
+		It("lose it 40s after they are deleted", func() {
+			Expect(w.api.Delete(ctx, w.node("a-1"))).To(Succeed())
+			w.turns(40*time.Second, func() bool { return w.places()[0] == "b-1" })
+			Expect(w.pods()).To(HaveLen(1))
+		})
+	})
+})
