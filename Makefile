@@ -48,11 +48,11 @@ conformance: ## Run the suites on both controllers; narrow with CONTROLLER=, FOC
 	done; exit $$status
 
 defects: setup ## Show which scenarios catch each deliberate defect, and fail if one survives
-	$(GO) test -count=1 -v ./harness/internal/defects
+	$(GO) test -count=1 -v ./harness/tests/defects
 
 BENCH ?= .
 bench: setup ## Measure what docs/performance.md reports; narrow with BENCH=Scale
-	$(GO) test -run '^$$' -bench '$(BENCH)' -benchtime 1x -timeout 3h ./harness/internal/bench ./harness/internal/defects
+	$(GO) test -run '^$$' -bench '$(BENCH)' -benchtime 1x -timeout 3h ./harness/tests/bench ./harness/tests/defects
 
 # Both runs may fail a scenario, as long as they fail it alike.
 fidelity: ## Run the suites on the stand-ins and on the real controllers, and fail if a verdict differs
