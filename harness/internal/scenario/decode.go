@@ -7,6 +7,8 @@ import (
 
 	"go.yaml.in/yaml/v3"
 	"k8s.io/apimachinery/pkg/util/intstr"
+
+	"github.com/machinesim/machinesim/internal/textfile"
 )
 
 // decoder fills the types from a YAML tree. It refuses whatever is wrong in itself: a key, a shape, a value.
@@ -84,7 +86,7 @@ func (d *decoder) decodeByKind(at place, node *yaml.Node) {
 		d.structure(at, node, fieldsOf(at.value))
 	case kind != reflect.Slice && kind != reflect.Map:
 		d.scalar(at, node)
-	case isNull(node): // Its items are commented out.
+	case textfile.IsNull(node): // Its items are commented out.
 	case kind == reflect.Slice:
 		d.list(at, node)
 	default:
@@ -93,7 +95,7 @@ func (d *decoder) decodeByKind(at place, node *yaml.Node) {
 }
 
 func (d *decoder) structure(at place, node *yaml.Node, fields []field) {
-	if node.Kind == yaml.MappingNode || isNull(node) {
+	if node.Kind == yaml.MappingNode || textfile.IsNull(node) {
 		d.fill(at, entriesOf(node, d.findings), fields)
 		return
 	}

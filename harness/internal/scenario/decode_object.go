@@ -10,6 +10,8 @@ import (
 
 	"go.yaml.in/yaml/v3"
 	"k8s.io/apimachinery/pkg/api/resource"
+
+	"github.com/machinesim/machinesim/internal/textfile"
 )
 
 // hugeExponent finds the likes of 1e-2000000000, which Kubernetes works out to the last digit.
@@ -89,7 +91,7 @@ func (d *decoder) objectValue(at place, node *yaml.Node, model reflect.Type) any
 	for model != nil && model.Kind() == reflect.Pointer {
 		model = model.Elem()
 	}
-	if node = resolved(node); isNull(node) {
+	if node = resolved(node); textfile.IsNull(node) {
 		return nil
 	}
 	switch {

@@ -9,6 +9,8 @@ import (
 
 	"go.yaml.in/yaml/v3"
 	"k8s.io/apimachinery/pkg/util/intstr"
+
+	"github.com/machinesim/machinesim/internal/textfile"
 )
 
 // maxDuration keeps any sum of a file's durations from overflowing the clock.
@@ -34,9 +36,9 @@ func (d *decoder) scalar(at place, node *yaml.Node) {
 // text keeps a scalar as it was typed, whatever YAML would make of it.
 func (d *decoder) text(at place, node *yaml.Node) string {
 	switch {
-	case isNull(node) && at.blank:
+	case textfile.IsNull(node) && at.blank:
 		d.add(at.line, `%s has no value; write "" for empty text`, at.key)
-	case node.Kind != yaml.ScalarNode || isNull(node):
+	case node.Kind != yaml.ScalarNode || textfile.IsNull(node):
 		d.misshapen(at, "text", node)
 	case at.words != "":
 		d.word(at.line, at.words, node.Value)

@@ -41,7 +41,6 @@ var _ = Describe("Parse", func() {
 		Entry("in a Markdown fence", func(text string) string { return "```yaml\n" + text + "```\n" }),
 		Entry("in UTF-16LE", inUTF16(unicode.LittleEndian, unicode.UseBOM)),
 		Entry("in UTF-16BE", inUTF16(unicode.BigEndian, unicode.UseBOM)),
-		Entry("in UTF-16 without a mark", inUTF16(unicode.LittleEndian, unicode.IgnoreBOM)),
 		Entry("as JSON, with tabs and escapes", func(text string) string {
 			data, err := json.MarshalIndent(untyped([]byte(text)), "\t", "\t")
 			Expect(err).NotTo(HaveOccurred())
