@@ -25,7 +25,7 @@ func (s *Suite) inputs() (reports.Inputs, error) {
 		files = append(files, strings.ReplaceAll(string(selected.Text), "\r\n", "\n"))
 	}
 	for _, entry := range s.known {
-		known = append(known, fmt.Sprintln(entry.Name, entry.Check, entry.Step, entry.Flaky))
+		known = append(known, fmt.Sprintln(entry.Name, entry.Check, entry.Step, entry.Saw, entry.Flaky))
 	}
 	slices.Sort(known)
 	at, err := o.spec()

@@ -11,6 +11,7 @@ import (
 
 	"github.com/machinesim/machinesim/harness/internal/console"
 	"github.com/machinesim/machinesim/harness/internal/invariant"
+	"github.com/machinesim/machinesim/harness/internal/known"
 	"github.com/machinesim/machinesim/harness/internal/runner"
 	"github.com/machinesim/machinesim/harness/internal/runspec"
 	"github.com/machinesim/machinesim/harness/internal/scenario"
@@ -139,7 +140,7 @@ func (s *Suite) loadKnownFailures() (err error) {
 	if s.options.KnownFailures == "" {
 		return nil
 	}
-	if s.known, err = reports.LoadKnownFailures(s.options.KnownFailures); err != nil {
+	if s.known, err = known.Load(s.options.KnownFailures); err != nil {
 		return err
 	}
 	// One file may serve several runs, so a name that this run lacks is no error. Nor can it hide a failure.

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/machinesim/machinesim/harness/internal/console"
+	"github.com/machinesim/machinesim/harness/internal/known"
 	"github.com/machinesim/machinesim/harness/internal/runner"
 	"github.com/machinesim/machinesim/harness/internal/scenario"
 	"github.com/machinesim/machinesim/harness/internal/verdict"
@@ -26,7 +27,7 @@ type Suite struct {
 	cases         []Case
 	output        *reports.Output
 	shard         *reports.Shard
-	known         reports.KnownFailures
+	known         known.Failures
 	jobs          int
 	runner        *runner.Runner
 	console       *console.Console
@@ -77,7 +78,7 @@ func (s *Suite) run(ctx context.Context, c Case) (reports.Result, error) {
 	if err == nil && result.Verdict != reports.Skip {
 		result.Replay = s.runner.Replay(file, c.Name, c.Seed)
 	}
-	return s.known.Apply(result), err
+	return verdict.WithKnown(result, s.known), err
 }
 
 func (s *Suite) startClock() {

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/machinesim/machinesim/internal/reportdir"
+	"github.com/machinesim/machinesim/internal/textfile"
 )
 
 // MarshalJSON adds the run's result and its profiles. They follow from the rest, so a report that was stored
@@ -103,7 +104,11 @@ func readVersioned(root *os.Root, name string, into any) error {
 	if err != nil {
 		return fmt.Errorf("reading %s: %w", Printable(file), err)
 	}
-	data = decodeText(data)
+	text, err := textfile.Decode(data)
+	if err != nil {
+		return fmt.Errorf("%s: %w", Printable(file), err)
+	}
+	data = []byte(text)
 	var head struct{ Version int }
 	if err := json.Unmarshal(data, &head); err != nil {
 		return jsonError(file, data, err)
@@ -129,5 +134,5 @@ func jsonError(file string, data []byte, err error) error {
 		offset = mistyped.Offset
 	}
 	line := 1 + strings.Count(string(data[:min(offset, int64(len(data)))]), "\n")
-	return errorAt(file, line, "the file is damaged: %v", err)
+	return errors.New(Printable(fmt.Sprintf("%s:%d: the file is damaged: %v", file, line, err)))
 }

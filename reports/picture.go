@@ -63,7 +63,7 @@ func (r Result) shownRange() (start, end int) {
 	if end < start || r.Verdict == Error {
 		end = len(entries)
 	}
-	for _, failure := range r.failures() {
+	for _, failure := range r.Failures() {
 		if failure.Entry < start {
 			start = 0
 		}
@@ -76,7 +76,7 @@ func (r Result) shownRange() (start, end int) {
 
 func (r Result) breaches(events []event) []breach {
 	var breaches []breach
-	for _, failure := range r.failures() {
+	for _, failure := range r.Failures() {
 		if failure.Entry <= 0 || failure.Entry >= len(events) {
 			failure.Entry = len(events) - 1
 		}

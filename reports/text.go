@@ -117,7 +117,7 @@ func (r Result) findings(maxFailures int) []finding {
 	if r.Failed == nil || r.Verdict == Error {
 		found = append(found, finding{"reason", r.Reason})
 	}
-	for i, failure := range r.failures() {
+	for i, failure := range r.Failures() {
 		if i == 0 {
 			found = append(found, finding{"expected", failure.expectation()}, finding{"last seen", failure.LastSeen})
 			continue

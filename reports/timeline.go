@@ -13,8 +13,8 @@ type timeline struct {
 	skipped []int
 }
 
-// failures lists every broken check, the first one first.
-func (r Result) failures() []Failure {
+// Failures lists every broken check, the first one first.
+func (r Result) Failures() []Failure {
 	if r.Failed == nil {
 		return nil
 	}
@@ -24,7 +24,7 @@ func (r Result) failures() []Failure {
 // story returns the record's events, with those marked at which an invariant broke.
 func (r Result) story() []event {
 	events := narrate(r.Record)
-	for _, failure := range r.failures() {
+	for _, failure := range r.Failures() {
 		if failure.Check != CheckExpect && failure.Entry >= 0 && failure.Entry < len(events) {
 			e := &events[failure.Entry]
 			// A leak is seen at the end, which is not an event.

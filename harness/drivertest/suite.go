@@ -10,6 +10,8 @@ import (
 
 	"github.com/machinesim/machinesim/harness/drivertest/internal/checks"
 	"github.com/machinesim/machinesim/harness/drivertest/internal/trial"
+	"github.com/machinesim/machinesim/harness/internal/known"
+	"github.com/machinesim/machinesim/harness/internal/verdict"
 	"github.com/machinesim/machinesim/internal/reportdir"
 	"github.com/machinesim/machinesim/reports"
 )
@@ -23,7 +25,7 @@ type Suite struct {
 
 	config  Config
 	setup   *trial.Setup
-	known   reports.KnownFailures
+	known   known.Failures
 	results []reports.Result
 	output  *reports.Output
 }
@@ -63,7 +65,7 @@ func newSuite(config Config) (*Suite, error) {
 		return suite, nil
 	}
 	var err error
-	if suite.known, err = reports.LoadKnownFailures(config.KnownFailures); err != nil {
+	if suite.known, err = known.Load(config.KnownFailures); err != nil {
 		return nil, err
 	}
 	names := resultNames()
@@ -97,32 +99,32 @@ func (s *Suite) Check(t *testing.T, id string) reports.Result {
 	if s.config.Strict && result.Verdict == reports.Warn {
 		result.Verdict = reports.Fail
 	}
-	result = s.knownFor(result).Apply(result)
+	result = verdict.WithKnown(result, s.knownFor(result))
 	s.results = append(s.results, result)
 	return result
 }
 
 // knownFor lets an entry without a step stand for every case that failed.
-func (s *Suite) knownFor(result reports.Result) reports.KnownFailures {
+func (s *Suite) knownFor(result reports.Result) known.Failures {
 	if result.Failed == nil {
 		return s.known
 	}
 	failures := append([]reports.Failure{*result.Failed}, result.AlsoFailed...)
-	var known reports.KnownFailures
+	var entries known.Failures
 	for _, entry := range s.known {
-		before := len(known)
+		before := len(entries)
 		for _, failure := range failures {
 			if entry.Step == 0 && entry.Check == failure.Check {
 				forCase := entry
 				forCase.Step = failure.Step
-				known = append(known, forCase)
+				entries = append(entries, forCase)
 			}
 		}
-		if len(known) == before {
-			known = append(known, entry)
+		if len(entries) == before {
+			entries = append(entries, entry)
 		}
 	}
-	return known
+	return entries
 }
 
 // Finish returns the report on the checks that ran, and writes it to Config.Out. It is an error if none ran,

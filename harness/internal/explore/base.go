@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/machinesim/machinesim/harness/internal/known"
 	"github.com/machinesim/machinesim/harness/internal/scenario"
 	"github.com/machinesim/machinesim/reports"
 )
@@ -15,7 +16,7 @@ func (s *Search) learnKnown(ctx context.Context, t *trial, result reports.Result
 	if len(breaches) == 0 {
 		return nil
 	}
-	lists := func(entry reports.KnownEntry) bool {
+	lists := func(entry known.Entry) bool {
 		return entry.Name == t.written.Name && entry.Check == breaches[0].Check
 	}
 	if !slices.ContainsFunc(s.options.Known, lists) {

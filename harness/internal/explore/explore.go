@@ -13,6 +13,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/machinesim/machinesim/harness/internal/known"
 	"github.com/machinesim/machinesim/harness/internal/scenario"
 	"github.com/machinesim/machinesim/harness/internal/selection"
 	"github.com/machinesim/machinesim/reports"
@@ -45,7 +46,7 @@ type Options struct {
 	RunWritten func(context.Context, *scenario.Scenario) (reports.Result, error)
 	// Bases have their expectations replaced by waits. What those in Known are known to break is no finding.
 	Bases []*scenario.Scenario
-	Known reports.KnownFailures
+	Known known.Failures
 	// KnownElsewhere are known to fail and are no bases. They are run only to learn what they break.
 	KnownElsewhere []*scenario.Scenario
 	// Features are the subject's.

@@ -15,6 +15,7 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
+	"github.com/machinesim/machinesim/harness/internal/known"
 	"github.com/machinesim/machinesim/harness/internal/scenario"
 	"github.com/machinesim/machinesim/harness/internal/selection"
 	"github.com/machinesim/machinesim/internal/simulator/reference"
@@ -127,8 +128,8 @@ var _ = Describe("a search", func() {
 			return slices.ContainsFunc(kinds, func(kind string) bool { return slices.Contains(adversities(s), kind) })
 		}
 	}
-	listed := func(check string) reports.KnownFailures {
-		return reports.KnownFailures{{Name: "test/base", Check: check}}
+	listed := func(check string) known.Failures {
+		return known.Failures{{Name: "test/base", Check: check}}
 	}
 	findings := func() (each [][]string) {
 		for _, file := range folder.Findings() {

@@ -1,5 +1,5 @@
 // Package verdict is the only writer of a scenario's verdict. Others hand it what they know, as typed causes.
-// It imports only reports.
+// It imports only reports and known.
 package verdict
 
 import (

@@ -1,0 +1,53 @@
+package verdict
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/machinesim/machinesim/harness/internal/known"
+	"github.com/machinesim/machinesim/reports"
+)
+
+// WithKnown returns the result as a list of known failures judges it. A Fail or Warn becomes a KnownFailure if an
+// entry describes each of its failures. If nothing else is wrong, an entry that is not flaky and did not fail sets
+// UnexpectedPass. A Skip or an Error says nothing about the list, and is left as it is.
+func WithKnown(result reports.Result, list known.Failures) reports.Result {
+	entries, failures := list.Of(result.Name), result.Failures()
+	broke := (result.Verdict == reports.Fail || result.Verdict == reports.Warn) && len(failures) > 0
+	if len(entries) == 0 || !broke && result.Verdict != reports.Pass {
+		return result
+	}
+	var reasons []string
+	for _, failure := range failures {
+		i := slices.IndexFunc(entries, func(entry known.Entry) bool { return entry.Matches(failure) })
+		if i < 0 {
+			result.KnownReason = whyNotKnown(failure, entries)
+			return result
+		}
+		if reason := entries[i].Reason; reason != "" && !slices.Contains(reasons, reason) {
+			reasons = append(reasons, reason)
+		}
+	}
+	if broke {
+		result.Verdict, result.KnownReason = reports.KnownFailure, strings.Join(reasons, "; ")
+	}
+	for _, entry := range entries {
+		if !entry.Flaky && !slices.ContainsFunc(failures, entry.Matches) {
+			result.UnexpectedPass = fmt.Sprintf("%s lists %s at step %d as a known failure, but it did not fail: "+
+				"remove the entry, or mark it flaky", entry.Place(), entry.Check, entry.Step)
+			break
+		}
+	}
+	return result
+}
+
+func whyNotKnown(failure reports.Failure, entries known.Failures) string {
+	for _, entry := range entries {
+		if entry.Check == failure.Check && entry.Step == failure.Step {
+			return fmt.Sprintf("%s lists another failure of %s at step %d: one that saw %q", entry.Place(), entry.Check, entry.Step, entry.Saw)
+		}
+	}
+	return fmt.Sprintf("%s lists %s at step %d, but no entry lists %s at step %d",
+		entries[0].Place(), entries[0].Check, entries[0].Step, failure.Check, failure.Step)
+}
