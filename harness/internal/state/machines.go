@@ -49,7 +49,7 @@ type Machine struct {
 	waivers waivers
 	// pointer is the provider ID that it has, unless the subject has made that lead nowhere, or away from a live VM.
 	pointer string
-	// established says that it has been Running, and recovered when it was last seen unhealthy.
+	// established says that it has been Running, and recovered when it last became healthy again after that.
 	established, healthy bool
 	recovered            time.Time
 	counted              tally

@@ -154,7 +154,7 @@ func (s *State) review(m *Machine, actor reports.Actor) {
 	vm := s.VMOf(m)
 	n := s.NodeOf(vm)
 	wasHealthy := m.healthy
-	if m.healthy = s.isWorking(vm) && len(n.troubles) == 0; m.healthy && !wasHealthy {
+	if m.healthy = s.isWorking(vm) && len(n.troubles) == 0; m.healthy && !wasHealthy && m.established {
 		m.recovered = s.Now.Time
 	}
 	p := m.Owner
