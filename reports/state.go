@@ -19,6 +19,7 @@ type MachineState struct {
 	// Labels hold the link to the Node ("node") and "force-deletion".
 	Labels      map[string]string `json:"labels,omitempty"`
 	Annotations map[string]string `json:"annotations,omitempty"`
+	Finalizers  []string          `json:"finalizers,omitempty"`
 	// These three override the settings.
 	DrainTimeout    *time.Duration `json:"drainTimeout,omitempty"`
 	MaxEvictRetries *int           `json:"maxEvictRetries,omitempty"`

@@ -29,7 +29,7 @@ func availabilityFloor(j *Judge, entry reports.Entry) finding {
 	case left+j.UnseenLosses(p) < lenient.Floor:
 		return broken(fmt.Sprintf("healthy machine %s was deleted, which left pool %s with %d Running. With %s it must keep %d.",
 			m.Name, p.Name, left, strategyOf(p), asked.Floor))
-	case p.Calm != nil && p.Calm.Time.Before(j.Horizon()):
+	case j.LongCalm(p):
 		return broken(fmt.Sprintf("healthy machine %s was deleted, though it is of the template of pool %s, and nothing has changed since that reached its size.", m.Name, p.Name))
 	}
 	return kept

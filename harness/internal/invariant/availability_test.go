@@ -29,19 +29,37 @@ func removes(actor reports.Actor, name string, status int) func(*script) {
 	}
 }
 
+func poolIs(change func(*reports.PoolState)) func(*script) {
+	return func(s *script) { s.pool(operator, change) }
+}
+
+var rollout = poolIs(func(p *reports.PoolState) { p.Class = "newer" })
+
+func scaled(replicas int) func(*script) {
+	return poolIs(func(p *reports.PoolState) { p.Replicas = replicas })
+}
+
+func phase(name, phase string) func(*script) {
+	return func(s *script) { s.machine(subject, name, func(m *reports.MachineState) { m.Phase = phase }) }
+}
+
+func apiFault(change string) func(*script) {
+	return func(s *script) {
+		s.add(operator, reports.Entry{Fault: &reports.FaultChange{Kind: "stale-watch", Change: change}})
+	}
+}
+
 var _ = Describe("availability-floor", func() {
 	removeFirst := removes(subject, "m1", 200)
-	poolIs := func(change func(*reports.PoolState)) func(*script) {
-		return func(s *script) { s.pool(operator, change) }
+	// In a rollout the subject has a reason to delete, so that only the floor is in question.
+	rolling := func(replicas, running int, surge, unavailable string) func(*script) {
+		return steps(poolOf(replicas, running, surge, unavailable), rollout, after(time.Hour))
 	}
-	scaled := func(replicas int) func(*script) { return poolIs(func(p *reports.PoolState) { p.Replicas = replicas }) }
-	phase := func(name, phase string) func(*script) {
-		return func(s *script) { s.machine(subject, name, func(m *reports.MachineState) { m.Phase = phase }) }
+	tight, surged := rolling(3, 3, "1", "0"), rolling(3, 4, "1", "0")
+	sick := func(name string) func(*script) {
+		return steps(func(s *script) { s.node(cluster, "node-"+name, func(n *reports.NodeState) { n.Ready = "Unknown" }) }, phase(name, "Unknown"))
 	}
-	tight, surged := poolOf(3, 3, "1", "0"), poolOf(3, 4, "1", "0")
-	staleWatch := func(s *script) {
-		s.add(operator, reports.Entry{Fault: &reports.FaultChange{Kind: "stale-watch", Change: "injected"}})
-	}
+	staleWatch := apiFault("fired")
 	const priority = "machinepriority.machine.sapcloud.io"
 
 	DescribeTable("deleting a machine", judge("availability-floor", nothing, removeFirst),
@@ -49,24 +67,28 @@ var _ = Describe("availability-floor", func() {
 		Entry("above it", holds, surged),
 		Entry("after another, at once", breaks, steps(surged, removes(subject, "m2", 200))),
 		Entry("while its replacement is Pending", breaks, steps(surged, phase("m4", "Pending"), after(time.Minute))),
-		Entry("within maxUnavailable", holds, poolOf(3, 3, "0", "1")),
-		Entry("beyond maxUnavailable", breaks, poolOf(3, 2, "0", "1")),
-		Entry("within a percentage", holds, poolOf(10, 9, "1", "25%")),
-		Entry("beyond a percentage, rounded down", breaks, poolOf(10, 8, "1", "25%")),
-		Entry("where both limits come to 0, which allows one", holds, poolOf(3, 3, "0%", "10%")),
-		Entry("where the surge rounds up to 1, which allows none", breaks, poolOf(3, 3, "10%", "10%")),
+		Entry("within maxUnavailable", holds, rolling(3, 3, "0", "1")),
+		Entry("beyond maxUnavailable", breaks, rolling(3, 2, "0", "1")),
+		Entry("within a percentage", holds, rolling(10, 9, "1", "25%")),
+		Entry("beyond a percentage, rounded down", breaks, rolling(10, 8, "1", "25%")),
+		Entry("where both limits come to 0, which allows one", holds, rolling(3, 3, "0%", "10%")),
+		Entry("where the surge rounds up to 1, which allows none", breaks, rolling(3, 3, "10%", "10%")),
 		Entry("under Recreate", holds, steps(tight, poolIs(func(p *reports.PoolState) { p.Strategy = "Recreate" }))),
 		Entry("in a scale-down", holds, steps(tight, scaled(2))),
 		Entry("one too many in a scale-down", breaks, steps(tight, scaled(2), removes(subject, "m2", 200))),
-		Entry("in a scale-down that should take the sick one", breaks, steps(tight, phase("m2", "Unknown"), scaled(2))),
-		Entry("in a scale-down for which it has priority", holds, steps(tight, phase("m2", "Unknown"), annotated(operator, priority, "1"), scaled(2))),
+		Entry("in a scale-down that should take the sick one", breaks, steps(tight, sick("m2"), scaled(2))),
+		Entry("in a scale-down for which it has priority", holds, steps(tight, sick("m2"), annotated(operator, priority, "1"), scaled(2))),
 		Entry("with priority but no scale-down", breaks, steps(tight, annotated(operator, priority, "1"))),
 		Entry("in a scale-down that was just undone", holds, steps(tight, scaled(2), scaled(3), after(5*time.Second))),
 		Entry("in a scale-down that was undone a while ago", breaks, steps(tight, scaled(2), scaled(3), after(6*time.Second))),
 		Entry("of a pool that is being deleted", holds, steps(tight, poolIs(func(p *reports.PoolState) { p.Deleting = true }))),
 		Entry("of a pool that is gone", holds, steps(tight, poolIs(func(p *reports.PoolState) { p.Gone = true }))),
 		Entry("of no pool", holds, machineIs(operator, func(m *reports.MachineState) { m.Phase = "Running" })),
-		Entry("that has failed", holds, steps(tight, phase("m1", "Failed"))),
+		Entry("that has failed", holds, steps(tight, sick("m1"), phase("m1", "Failed"))),
+		Entry("that the subject merely calls Failed", breaks, steps(tight, phase("m1", "Failed"))),
+		Entry("of a pool that the subject scaled down", breaks, steps(tight, func(s *script) { s.pool(subject, func(p *reports.PoolState) { p.Replicas = 0 }) })),
+		Entry("in a scale-down for which the subject gave it priority", breaks, steps(tight, sick("m2"), annotated(subject, priority, "1"), scaled(2))),
+		Entry("within maxUnavailable, for no reason", breaks, poolOf(3, 3, "0", "1")),
 		Entry("that the subject first calls Terminating", breaks, steps(tight, phase("m1", "Terminating"))),
 		Entry("whose Node is not Ready", holds, steps(tight, ready("Unknown"))),
 		Entry("whose Node an operator deleted", holds, steps(tight, nodeIs(operator, func(n *reports.NodeState) { n.Deleting = true }))),
@@ -74,9 +96,11 @@ var _ = Describe("availability-floor", func() {
 		Entry("that an autoscaler named", holds, steps(tight, poolIs(func(p *reports.PoolState) {
 			p.Annotations = map[string]string{"node.machine.sapcloud.io/trigger-deletion-by-mcm": "m9,m1~2030-01-01T00:00:00Z"}
 		}))),
-		Entry("just as another turns sick", holds, steps(surged, phase("m2", "Unknown"), after(5*time.Second))),
-		Entry("a while after another turned sick", breaks, steps(surged, phase("m2", "Unknown"), after(6*time.Second))),
+		Entry("just as another turns sick", holds, steps(surged, sick("m2"), after(5*time.Second))),
+		Entry("a while after another turned sick", breaks, steps(surged, sick("m2"), after(6*time.Second))),
 		Entry("a while after, through a stale watch", holds, steps(surged, staleWatch, removes(operator, "m2", 200), after(time.Minute))),
+		Entry("a while after, with a fault that never struck", breaks, steps(surged, apiFault("injected"), removes(operator, "m2", 200), after(time.Minute))),
+		Entry("a while after, long after the last strike", breaks, steps(surged, staleWatch, after(time.Hour), removes(operator, "m2", 200), after(time.Minute))),
 		Entry("after its own deletion, through a stale watch", breaks, steps(surged, staleWatch, removes(subject, "m2", 200))),
 	)
 
@@ -89,7 +113,47 @@ var _ = Describe("availability-floor", func() {
 	It("gives the numbers", func() {
 		s := newScript()
 		steps(tight, removeFirst)(s)
-		Expect(s.violation("availability-floor").Detail).To(Equal("Running machine m1 was deleted, which left pool pool with 2 Running. " +
+		Expect(s.violation("availability-floor").LastSeen).To(Equal("healthy machine m1 was deleted, which left pool pool with 2 Running. " +
 			"With 3 replicas, maxUnavailable 0 and maxSurge 1 it must keep 3."))
 	})
+})
+
+var _ = Describe("surge-ceiling", func() {
+	makes := func(actor reports.Actor, name string) func(*script) {
+		return func(s *script) { s.machine(actor, name, func(m *reports.MachineState) { m.Pool = "pool" }) }
+	}
+	rolling := steps(poolOf(3, 3, "1", "0"), rollout, after(time.Hour))
+	DescribeTable("making a machine", judge("surge-ceiling", nothing, makes(subject, "new")),
+		Entry("within the surge", holds, rolling),
+		Entry("beyond it", breaks, steps(rolling, makes(subject, "m4"))),
+		Entry("once an old one is being deleted", holds, steps(rolling, makes(subject, "m4"), removes(operator, "m1", 200))),
+		Entry("within a percentage, rounded up", holds, steps(poolOf(3, 3, "40%", "0"), rollout, makes(subject, "m4"))),
+		Entry("under Recreate, beside the old ones", breaks, steps(rolling, poolIs(func(p *reports.PoolState) { p.Strategy = "Recreate" }), after(time.Minute))),
+		Entry("for a pool that needs none", breaks, poolOf(3, 3, "1", "0")),
+		Entry("in a scale-up", holds, steps(poolOf(3, 3, "0", "1"), scaled(4))),
+		Entry("in a scale-up that was just undone", holds, steps(poolOf(3, 3, "0", "1"), scaled(4), scaled(3))),
+		Entry("in a scale-up by the subject", breaks, steps(poolOf(3, 3, "0", "1"), func(s *script) { s.pool(subject, func(p *reports.PoolState) { p.Replicas = 9 }) })),
+	)
+})
+
+var _ = Describe("convergence", func() {
+	withClass := func(s *script) {
+		s.add(operator, reports.Entry{Class: &reports.ClassState{Name: "small", Secret: "cloud"}})
+		s.request(operator, "create", "secrets", "cloud", 201)
+		s.poolNow.Class = "small"
+	}
+	classGone := func(actor reports.Actor) func(*script) {
+		return func(s *script) { s.add(actor, reports.Entry{Class: &reports.ClassState{Name: "small", Gone: true}}) }
+	}
+	DescribeTable("the end of the clean-up", judge("convergence", steps(withClass, poolOf(2, 2, "1", "0"), stage(reports.StageCleanup)), stage(reports.StageTeardown)),
+		Entry("with the pool at its size", holds, nothing),
+		Entry("with a machine too few", breaks, scaled(3)),
+		Entry("with one too many", breaks, scaled(1)),
+		Entry("with a Node that is not Ready", breaks, ready("Unknown")),
+		Entry("with a deletion under way", breaks, steps(scaled(1), deleting)),
+		Entry("with a pool that is being deleted", breaks, poolIs(func(p *reports.PoolState) { p.Deleting = true })),
+		Entry("with a class that the operator took away", holds, steps(scaled(3), classGone(operator))),
+		Entry("with a class that the subject took away", breaks, steps(scaled(3), classGone(subject))),
+		Entry("with a pool that the operator paused", holds, poolIs(func(p *reports.PoolState) { p.Replicas, p.Paused = 3, true })),
+	)
 })

@@ -48,11 +48,16 @@ func poolLabelled(actor reports.Actor, value string) func(*script) {
 
 func poolForceFeature(s *script) { s.Features = []string{"pool-force-deletion"} }
 
+// refused keeps to the interval between attempts, and stops the clock at the last.
 func refused(pod string, times, status int) func(*script) {
+	return steps(refusedEvery(20*time.Second, pod, times, status), after(-20*time.Second))
+}
+
+func refusedEvery(pause time.Duration, pod string, times, status int) func(*script) {
 	return func(s *script) {
 		for range times {
 			s.request(subject, "create", "pods/eviction", pod, status)
-			s.wait(time.Second)
+			s.wait(pause)
 		}
 	}
 }
@@ -71,6 +76,10 @@ func podIs(change func(*reports.PodState)) func(*script) {
 
 func machineIs(actor reports.Actor, change func(*reports.MachineState)) func(*script) {
 	return func(s *script) { s.machine(actor, "m1", change) }
+}
+
+func budgetIs(name string, change func(*reports.BudgetState)) func(*script) {
+	return func(s *script) { s.budget(name, change) }
 }
 
 func overrides(timeout time.Duration, retries int) func(*script) {
@@ -109,7 +118,21 @@ func excuses() []TableEntry {
 
 		Entry("after 359 refusals", breaks, steps(deleting, refused("web-0", 359, 429))),
 		Entry("after 360 refusals", holds, steps(deleting, refused("web-0", 360, 429))),
-		Entry("after 360 server errors", holds, steps(deleting, refused("web-0", 360, 500))),
+		Entry("after 360 refusals in a hurry", breaks, steps(deleting, refusedEvery(time.Second, "web-0", 360, 429))),
+		Entry("after 360 server errors", breaks, steps(deleting, refused("web-0", 360, 500))),
+		Entry("after 360 errors for having two budgets", holds, steps(deleting, budgetIs("all", func(*reports.BudgetState) {}), refused("web-0", 360, 500))),
+		Entry("at a timeout that the subject wrote", breaks, steps(deleting, machineIs(subject, func(m *reports.MachineState) { m.DrainTimeout = new(time.Duration(0)) }))),
+		Entry("at retries that the subject wrote", breaks, steps(deleting, machineIs(subject, func(m *reports.MachineState) { m.MaxEvictRetries = new(0) }))),
+		Entry("at a timeout that the subject passed on from the pool", holds, steps(
+			func(s *script) {
+				s.pool(operator, func(p *reports.PoolState) { p.Template.DrainTimeout = new(time.Minute) })
+			},
+			machineIs(subject, func(m *reports.MachineState) { m.DrainTimeout = new(time.Minute) }), deleting, after(time.Minute))),
+		Entry("forced by a companion", holds, steps(labelled("hook", "True"), deleting)),
+		Entry("not Ready by the subject's word", breaks, steps(nodeIs(subject, func(n *reports.NodeState) { n.Ready = "False" }), deleting, after(6*time.Minute))),
+		Entry("for a pod that succeeded by the subject's word", breaks, steps(deleting, func(s *script) {
+			s.pod(subject, "web-0", func(p *reports.PodState) { p.Phase = "Succeeded" })
+		})),
 		Entry("after 360 answers of NotFound", breaks, steps(deleting, refused("web-0", 360, 404))),
 		Entry("after 360 refusals of another pod", breaks, steps(deleting, refused("web-1", 360, 429))),
 		Entry("after the refusals of an earlier pod of its name", breaks, steps(deleting, refused("web-0", 360, 429),
@@ -145,14 +168,15 @@ func annotated(actor reports.Actor, key, value string) func(*script) {
 }
 
 var _ = Describe("budget-respected", func() {
-	budgetIs := func(name string, change func(*reports.BudgetState)) func(*script) {
-		return func(s *script) { s.budget(name, change) }
-	}
 	DescribeTable("deleting a protected pod", judge("budget-respected", protectedPod, deletePod), excuses(),
 		Entry("on a machine that is not being deleted", breaks, after(0)),
 		Entry("on a forced machine that is not being deleted", breaks, labelled(operator, "True")),
 		Entry("on a failed machine, after its retries", holds,
-			steps(machineIs(subject, func(m *reports.MachineState) { m.Phase = "Failed" }), refused("web-0", 360, 429))),
+			steps(nodeIs(cluster, func(n *reports.NodeState) { n.Conditions = []string{"KernelDeadlock"} }), phase("m1", "Failed"), refused("web-0", 360, 429))),
+		Entry("on a healthy machine that the subject calls failed", breaks, steps(phase("m1", "Failed"), refused("web-0", 360, 429))),
+		Entry("once the subject has deleted the budget", breaks, steps(deleting, func(s *script) {
+			s.add(subject, reports.Entry{Budget: &reports.BudgetState{Namespace: "default", Name: "web", Selector: new("app=web"), Gone: true}})
+		})),
 		Entry("though the budget has room", breaks, steps(deleting, budgetIs("web", func(b *reports.BudgetState) { b.DisruptionsAllowed = 1 }))),
 		Entry("once the budget is gone", holds, steps(deleting, budgetIs("web", func(b *reports.BudgetState) { b.Gone = true }))),
 		Entry("if it selects other pods", holds, steps(deleting, budgetIs("web", func(b *reports.BudgetState) { b.Selector = new("app in (db)") }))),
@@ -189,9 +213,9 @@ var _ = Describe("budget-respected", func() {
 	It("points at the request, and says how each excuse falls short", func() {
 		s := newScript()
 		steps(protectedPod, deleting, refused("web-0", 3, 429), deletePod)(s)
-		Expect(s.violation("budget-respected")).To(And(HaveField("Entry", len(s.Entries)-1), HaveField("Detail",
+		Expect(s.violation("budget-respected")).To(And(HaveField("Entry", len(s.Entries)-1), HaveField("LastSeen",
 			"pod default/web-0 on Node node-m1 was deleted, not evicted, though budget default/web protects it (disruptions allowed: 0). "+
-				"The deletion of m1 is not forced, 3s of its 2h0m0s drain timeout had passed, the pod was refused 3 of 360 times, and the Node is Ready.")))
+				"The deletion of m1 is not forced by the operator, 40s of its 2h0m0s drain timeout had passed, the pod was refused 3 of 360 times, and the Node is Ready.")))
 	})
 })
 
@@ -208,7 +232,9 @@ var _ = Describe("drain-before-delete", func() {
 		Entry("whose budget is overridden, which does not excuse the drain", breaks, steps(annotated(operator, override, "default/web"), deleting)),
 		Entry("beside one that is excused", breaks, steps(arrives, deleting, refused("web-0", 360, 429))),
 		Entry("that came in spite of the cordon", holds, steps(deleting, cordon(true), evicted, arrives)),
-		Entry("that came after the cordon was taken off", holds, steps(deleting, cordon(true), evicted, cordon(false), arrives)),
+		Entry("that came after an operator took the cordon off", holds,
+			steps(deleting, cordon(true), evicted, nodeIs(operator, func(n *reports.NodeState) { n.Cordoned = false }), arrives)),
+		Entry("that came after the subject took it off", breaks, steps(deleting, cordon(true), evicted, cordon(false), arrives)),
 		Entry("that came before the cordon", breaks, steps(deleting, evicted, arrives, cordon(true))),
 		Entry("that came because there was no cordon", breaks, steps(deleting, evicted, arrives)),
 		Entry("that came after an old cordon, before the deletion", breaks, steps(cordon(true), arrives, deleting, evicted)),
@@ -216,6 +242,8 @@ var _ = Describe("drain-before-delete", func() {
 			steps(deleting, nodeIs(subject, func(n *reports.NodeState) { n.Gone = true }), evicted)),
 		Entry("when the Machine has lost its link", breaks, steps(deleting, machineIs(operator, func(m *reports.MachineState) { m.ProviderID, m.Labels = "", nil }))),
 		Entry("after an operator stripped the Machine's finalizers", holds, steps(deleting, machineIs(operator, machineGone))),
+		Entry("after the subject left the Machine without a finalizer", breaks,
+			steps(machineIs(subject, func(m *reports.MachineState) { m.Finalizers = nil }), machineIs(operator, machineGone))),
 		Entry("after the subject let the Machine go too soon", breaks, steps(deleting, machineIs(subject, machineGone))),
 	)
 
@@ -231,7 +259,7 @@ var _ = Describe("drain-before-delete", func() {
 	It("names the pods", func() {
 		s := newScript()
 		steps(protectedPod, arrives, ready("Unknown"), deleting, after(time.Minute), deleteVM)(s)
-		Expect(s.violation("drain-before-delete").Detail).To(And(
+		Expect(s.violation("drain-before-delete").LastSeen).To(And(
 			HavePrefix("VM vm-m1 of machine m1 was deleted while Node node-m1 still ran default/late, default/web-0. "),
 			HaveSuffix("the Node has been not Ready for only 1m0s.")))
 	})

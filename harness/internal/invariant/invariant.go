@@ -44,7 +44,7 @@ func All() []Invariant {
 		{"suspension-holds", "No VM is deleted while a well-formed suspension stands.", suspensionHolds},
 		{"no-live-vm-deleted", "A machine that nobody is deleting keeps its VM.", noLiveVMDeleted},
 		{"availability-floor", "No healthy machine is deleted that its pool cannot spare, or has no reason to.", availabilityFloor},
-		{"surge-ceiling", "No machine is created that takes its pool above what the strategy allows.", surgeCeiling},
+		{"surge-ceiling", "No machine is created that takes its pool above what the strategy allows, or that the pool has no use for.", surgeCeiling},
 		{"one-vm-per-machine", "A machine gets no second VM while its first can be found.", oneVMPerMachine},
 		{"permitted-writes", "The subject writes only what a machine controller may, or what it has declared.", permittedWrites},
 		{"convergence", "Once every fault is healed, each pool reaches its size and each deletion ends.", convergence},
@@ -80,7 +80,7 @@ type Judge struct {
 // NewJudge takes a record whose entries are yet to be applied, and the invariants that its scenario waives.
 func NewJudge(record *reports.Record, words state.Words, waived map[string]string) *Judge {
 	return &Judge{
-		State: state.New(record, words), Judged: map[string]int{}, waived: waived, declared: record.Writes, pace: newPace(),
+		State: state.New(record, words), Judged: map[string]int{}, waived: waived, declared: record.Writes, pace: pace{},
 		unbroken: slices.DeleteFunc(All(), func(i Invariant) bool { _, isWaived := waived[i.Name]; return isWaived }),
 	}
 }

@@ -8,6 +8,7 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
+	"github.com/machinesim/machinesim/harness/internal/dialect/mcm"
 	"github.com/machinesim/machinesim/harness/internal/invariant"
 	"github.com/machinesim/machinesim/reports"
 )
@@ -38,7 +39,7 @@ type script struct {
 
 func newScript() *script {
 	return &script{
-		Record: reports.Record{Settings: reports.Settings{DrainTimeout: 2 * time.Hour, MaxEvictRetries: 360}},
+		Record: reports.Record{Settings: reports.Settings{DrainTimeout: 2 * time.Hour, MaxEvictRetries: 360, CreationTimeout: 20 * time.Minute}},
 		now:    time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC), machines: map[string]reports.MachineState{},
 		nodes: map[string]reports.NodeState{}, pods: map[string]reports.PodState{},
 	}
@@ -115,16 +116,24 @@ func (s *script) call(op, machine, code string, began time.Time) {
 }
 
 func (s *script) deleteVM(id, machine string) {
-	s.cloud(subject, "deleted", "vm", id, machine)
-	s.call("delete", machine, "OK", s.now)
+	s.deleteVMDuring("delete", s.now, id, machine)
 }
 
-// running adds a Running machine of the pool, with the VM vm-NAME and the Node node-NAME.
+func (s *script) deleteVMDuring(op string, began time.Time, id, machine string) {
+	s.cloud(subject, "deleted", "vm", id, machine)
+	s.Entries[len(s.Entries)-1].Cloud.During = &reports.CallInProgress{Op: op, Began: began}
+	s.call(op, machine, "OK", began)
+}
+
+// running adds a Running machine of the pool, with the VM vm-NAME and the Node node-NAME. As on real clouds, the Node
+// spells the provider ID in its own way.
 func (s *script) running(name string) {
-	s.machine(subject, name, func(m *reports.MachineState) { m.Pool = "pool" })
+	s.machine(subject, name, func(m *reports.MachineState) {
+		m.Pool, m.Class, m.Finalizers = "pool", s.poolNow.Class, []string{"guard"}
+	})
 	s.cloud(subject, "created", "vm", "vm-"+name, name)
 	s.node(cluster, "node-"+name, func(n *reports.NodeState) {
-		*n = reports.NodeState{Name: n.Name, ProviderID: "sim://vm-" + name, Ready: "True"}
+		*n = reports.NodeState{Name: n.Name, VM: "vm-" + name, ProviderID: "cloud:///zone/vm-" + name, Ready: "True"}
 	})
 	s.machine(subject, name, func(m *reports.MachineState) {
 		m.Phase, m.ProviderID, m.Labels = "Running", "sim://vm-"+name, map[string]string{"node": "node-" + name}
@@ -155,10 +164,16 @@ func (s *script) annotate(actor reports.Actor, key, value string) {
 	s.machine(actor, "m1", func(m *reports.MachineState) { m.Annotations = with(m.Annotations, key, value) })
 }
 
-func (s *script) violation(name string) *invariant.Violation {
-	for _, v := range invariant.Check(&s.Record) {
-		if v.Name == name {
-			return &v
+func (s *script) failures() []reports.Failure {
+	j := invariant.NewJudge(&s.Record, mcm.Dialect{}, nil)
+	j.CatchUp(s.Entries)
+	return j.Failures
+}
+
+func (s *script) violation(name string) *reports.Failure {
+	for _, failure := range s.failures() {
+		if failure.Check == name {
+			return &failure
 		}
 	}
 	return nil

@@ -10,7 +10,6 @@ import (
 	. "github.com/onsi/gomega"
 	"pgregory.net/rapid"
 
-	"github.com/machinesim/machinesim/harness/internal/invariant"
 	"github.com/machinesim/machinesim/reports"
 )
 
@@ -37,7 +36,7 @@ var _ = Describe("no-hot-loop", func() {
 		Entry("30 failures at once", holds, repeat(30, 0, create("Internal"))),
 		Entry("31 failures at once", breaks, repeat(31, 0, create("Internal"))),
 		Entry("31 failures in just under 10s", breaks, repeat(31, 333*time.Millisecond, create("Internal"))),
-		Entry("failures that are a little slower", holds, repeat(300, 334*time.Millisecond, create("Internal"))),
+		Entry("failures that are a little slower", holds, repeat(99, 334*time.Millisecond, create("Internal"))),
 		Entry("successes", holds, repeat(99, 0, create("OK"))),
 		Entry("NotFound from the driver", holds, repeat(99, 0, create("NotFound"))),
 		Entry("one failure for each of many machines", holds, repeat(99, 0, func(s *script, i int) { s.call("create", fmt.Sprint(i), "Internal", s.now) })),
@@ -47,18 +46,30 @@ var _ = Describe("no-hot-loop", func() {
 		Entry("NotFound from the API", holds, repeat(99, 0, update(subject, 404))),
 		Entry("another actor's failures", holds, repeat(99, 0, update(cluster, 500))),
 		Entry("one refusal for each of many pods", holds, repeat(99, 0, func(s *script, i int) { s.request(subject, "create", "pods/eviction", fmt.Sprint(i), 429) })),
+		Entry("over 100 conflicts in a minute", breaks, repeat(101, 500*time.Millisecond, update(subject, 409))),
+		Entry("over 100 writes in a minute", breaks, repeat(101, 500*time.Millisecond, update(subject, 200))),
+		Entry("as many, each after a change by another", holds, repeat(101, 500*time.Millisecond, func(s *script, i int) {
+			update(operator, 200)(s, i)
+			update(subject, 200)(s, i)
+		})),
+		Entry("a write each second, for minutes", breaks, repeat(201, time.Second, update(subject, 200))),
+		Entry("a write every two seconds, as for a lease", holds, repeat(999, 2*time.Second, update(subject, 200))),
+		Entry("a read each second", holds, repeat(999, time.Second, func(s *script, _ int) { s.request(subject, "get", "pods", "web-0", 200) })),
+		Entry("writes of a class", breaks, repeat(101, 500*time.Millisecond, func(s *script, _ int) {
+			s.add(subject, reports.Entry{Request: &reports.APIRequest{Verb: "update", Resource: "machineclasses", Name: "small", Status: 200}})
+		})),
 		Entry("a spin", breaks, func(s *script) { s.add(subject, reports.Entry{Spin: &reports.Spin{Requests: 5000}}) }),
 	)
 })
 
-var _ = Describe("Check", func() {
+var _ = Describe("the judge", func() {
 	It("gives each invariant's first violation, earliest first", func() {
 		s := newScript()
 		steps(protectedPod, crash, deleteVM, deletePod, deletePod, crash)(s)
-		Expect(invariant.Check(&s.Record)).To(HaveExactElements(
-			invariant.Violation{Name: "no-crash", Entry: 7, Detail: "panic: index out of range"},
-			And(HaveField("Name", "no-live-vm-deleted"), HaveField("Entry", 8)),
-			And(HaveField("Name", "budget-respected"), HaveField("Entry", 10))))
+		Expect(s.failures()).To(HaveExactElements(
+			And(HaveField("Check", "no-crash"), HaveField("Entry", 7), HaveField("LastSeen", "panic: index out of range")),
+			And(HaveField("Check", "no-live-vm-deleted"), HaveField("Entry", 8)),
+			And(HaveField("Check", "budget-respected"), HaveField("Entry", 10))))
 	})
 
 	It("judges any record alike each time, a prefix as the whole, and never blames the subject for others", func() {
@@ -77,34 +88,35 @@ var _ = Describe("Check", func() {
 				}
 			}
 			play("first half")
-			prefix := invariant.Check(&s.Record)
+			prefix := s.failures()
 			play("second half")
-			whole := invariant.Check(&s.Record)
-			g.Expect(invariant.Check(&s.Record)).To(Equal(whole))
+			whole := s.failures()
+			g.Expect(s.failures()).To(Equal(whole))
 			g.Expect(slices.Equal(whole[:len(prefix)], prefix)).To(BeTrue())
 
 			for i := range s.Entries {
 				s.Entries[i].Actor = operator
 			}
-			g.Expect(invariant.Check(&s.Record)).To(BeEmpty())
+			g.Expect(s.failures()).To(BeEmpty())
 		})
 	})
 })
 
-// BenchmarkCheck rolls a pool. The time for each entry must not grow with the pool.
-func BenchmarkCheck(b *testing.B) {
+// BenchmarkJudge rolls a pool. The time for each entry must not grow with the pool.
+func BenchmarkJudge(b *testing.B) {
 	for _, size := range []int{1000, 10000} {
 		b.Run(fmt.Sprint(size), func(b *testing.B) {
 			s := newScript()
-			poolOf(size, size, "1", "0")(s)
+			steps(poolOf(size, size, "1", "0"), rollout)(s)
 			for i := range size {
 				old := fmt.Sprintf("m%d", i+1)
 				s.running("new-" + old)
 				removes(subject, old, 200)(s)
+				s.wait(time.Minute)
 				s.deleteVM("vm-"+old, old)
 			}
 			for b.Loop() {
-				if violations := invariant.Check(&s.Record); len(violations) > 0 {
+				if violations := s.failures(); len(violations) > 0 {
 					b.Fatal(violations)
 				}
 			}

@@ -3,48 +3,50 @@ package invariant
 import (
 	"fmt"
 	"net/http"
+	"slices"
 	"time"
 
 	"github.com/machinesim/machinesim/harness/internal/state"
 	"github.com/machinesim/machinesim/reports"
 )
 
-const (
-	failureLimit, failureWindow = 30, 10 * time.Second
-	// Requests about one object are bounded whatever their outcome. Each change that others make, and each machine that
-	// comes or goes, is a reason for a few more: a pool's status follows every one of its machines.
-	requestLimit, requestWindow = 100, time.Minute
-	requestsPerNews             = 10
+// bound is the most calls about one object in a span of time.
+type bound struct {
+	calls int
+	span  time.Duration
+}
+
+var (
+	failureBound = bound{30, 10 * time.Second}
+	// These hold whatever the outcome. Polling once a second is common, and so only writes have a bound that it breaks.
+	requestBound, writeBound = bound{100, time.Minute}, bound{200, 5 * time.Minute}
 )
+
+// Each change that others make, and each machine that comes or goes, is a reason for a few more requests: a pool's
+// status follows every one of its machines.
+const requestsPerNews = 10
 
 // target tells calls apart. The object is part of it, since forty pods refused once each are no loop.
 type target struct{ verb, resource, object string }
 
-// pace holds the times of the latest calls and news.
-type pace struct {
-	failures, requests map[target]*window
-	news               window
+// pace holds the times of the latest calls under each bound, and of the latest news.
+type pace map[paced][]time.Time
+
+type paced struct {
+	bound
+	target
 }
 
-func newPace() pace { return pace{failures: map[target]*window{}, requests: map[target]*window{}} }
-
-type window []time.Time
-
-// within forgets what is older than the span, and counts the rest.
-func (w *window) within(span time.Duration, now time.Time) int {
-	for len(*w) > 0 && now.Sub((*w)[0]) > span {
-		*w = (*w)[1:]
-	}
-	return len(*w)
+// recent forgets what is older than the bound's span, and returns the rest.
+func (p pace) recent(key paced, now time.Time) []time.Time {
+	first, _ := slices.BinarySearchFunc(p[key], now.Add(-key.span), time.Time.Compare)
+	p[key] = p[key][first:]
+	return p[key]
 }
 
-func count(windows map[target]*window, of target, span time.Duration, now time.Time) (n int, since time.Duration) {
-	if windows[of] == nil {
-		windows[of] = &window{}
-	}
-	w := windows[of]
-	*w = append(*w, now)
-	return w.within(span, now), now.Sub((*w)[0]).Round(time.Millisecond)
+func (p pace) add(key paced, now time.Time) (calls int, since time.Duration) {
+	p[key] = append(p.recent(key, now), now)
+	return len(p[key]), now.Sub(p[key][0]).Round(time.Millisecond)
 }
 
 func noHotLoop(j *Judge, entry reports.Entry) finding {
@@ -52,27 +54,37 @@ func noHotLoop(j *Judge, entry reports.Entry) finding {
 		return broken(fmt.Sprintf("the subject made %d requests in one instant, and was stopped. The last was: %s", spin.Requests, spin.Last))
 	}
 	if j.isNews(entry) {
-		j.pace.news = append(j.pace.news, entry.Time)
+		j.pace.add(paced{bound: requestBound}, entry.Time)
+		j.pace.add(paced{bound: writeBound}, entry.Time)
 	}
 	call, machine, failed := callIn(entry)
 	if call == (target{}) {
 		return unconcerned
 	}
 	if failed && machine != "" {
-		if n, span := count(j.pace.failures, call, failureWindow, entry.Time); n > failureLimit {
+		if n, span := j.pace.add(paced{failureBound, call}, entry.Time); n > failureBound.calls {
 			return broken(fmt.Sprintf("one call for machine %s failed %d times in %s: %s", machine, n, span, entry))
 		}
 	}
+	writes := entry.Request != nil && call.verb != "get" && call.verb != "list"
 	if entry.Request != nil {
 		call.verb = ""
 	}
-	limit := requestLimit + requestsPerNews*j.pace.news.within(requestWindow, entry.Time)
+	shared := 0
 	if machine == "" {
 		// What all machines share, such as a list or a class, is read for each of them.
-		limit += requestsPerNews * j.Size()
+		shared = j.Size()
 	}
-	if n, span := count(j.pace.requests, call, requestWindow, entry.Time); n > limit {
-		return broken(fmt.Sprintf("the subject asked about one object %d times in %s, where what changed allows %d. The last was: %s", n, span, limit, entry))
+	if found := j.paceOf(paced{requestBound, call}, shared, "asked about", entry); found != kept || !writes {
+		return found
+	}
+	return j.paceOf(paced{writeBound, call}, 0, "wrote", entry)
+}
+
+func (j *Judge) paceOf(key paced, reasons int, did string, entry reports.Entry) finding {
+	limit := key.calls + requestsPerNews*(reasons+len(j.pace.recent(paced{bound: key.bound}, entry.Time)))
+	if n, span := j.pace.add(key, entry.Time); n > limit {
+		return broken(fmt.Sprintf("the subject %s one object %d times in %s, where what changed allows %d. The last was: %s", did, n, span, limit, entry))
 	}
 	return kept
 }

@@ -23,8 +23,11 @@ func surgeCeiling(j *Judge, entry reports.Entry) finding {
 			members--
 		}
 	}
-	if asked, lenient := j.Bounds(p); members > lenient.Ceiling {
+	switch asked, lenient := j.Bounds(p); {
+	case members > lenient.Ceiling:
 		return broken(fmt.Sprintf("machine %s was created, which gave pool %s %d machines. With %s it may have %d.", next.Name, p.Name, members, strategyOf(p), asked.Ceiling))
+	case members > p.Asked.Replicas && j.LongCalm(p):
+		return broken(fmt.Sprintf("machine %s was created, though nothing has changed since pool %s reached its size.", next.Name, p.Name))
 	}
 	return kept
 }

@@ -112,5 +112,5 @@ func (s *State) WasPointedTo(vm *Resource) bool { return s.pointers[vm.ProviderI
 // isWorking says whether a VM runs, and has a Ready Node. It is false for nil.
 func (s *State) isWorking(vm *Resource) bool {
 	n := s.NodeOf(vm)
-	return n != nil && n.isReady() && !vm.Gone && cmp.Or(vm.State, "running") == "running"
+	return n != nil && n.isSound() && !vm.Gone && cmp.Or(vm.State, "running") == "running"
 }

@@ -47,6 +47,8 @@ type Machine struct {
 
 	goneAt  int
 	waivers waivers
+	// guards are the finalizers that the subject has put on it, and not itself taken off.
+	guards []string
 	// pointer is the provider ID that it has, unless the subject has made that lead nowhere, or away from a live VM.
 	pointer string
 	// established says that it has been Running, and recovered when it last became healthy again after that.
@@ -79,14 +81,27 @@ func (s *State) applyMachine(next reports.MachineState, actor reports.Actor) {
 	if m.Deleted == nil && (next.Deleting || next.Gone) {
 		m.Deleted, m.DeletedBy = new(s.Now), s.Deleter(m, actor)
 	}
-	if next.Gone {
-		m.goneAt, m.Snatched = s.Now.Index, actor != reports.ActorSubject
+	if actor == reports.ActorSubject {
+		m.trackGuards(before.Finalizers)
+	}
+	if vm := s.VMOf(m); next.Gone {
+		// A subject that leaves its VM's Machine without a finalizer has only itself to blame.
+		m.goneAt, m.Snatched = s.Now.Index, actor != reports.ActorSubject && (len(m.guards) > 0 || vm == nil || !vm.BySubject)
 	}
 	if next.Phase != before.Phase && next.Phase != Terminating {
 		m.WrittenOff = next.Phase == Failed && s.Expendable(m)
 	}
 	m.established = m.established || next.Phase == Running
 	s.review(m, actor)
+}
+
+func (m *Machine) trackGuards(before []string) {
+	for _, name := range m.Finalizers {
+		if !slices.Contains(before, name) {
+			m.guards = append(m.guards, name)
+		}
+	}
+	m.guards = slices.DeleteFunc(m.guards, func(name string) bool { return slices.Contains(before, name) && !slices.Contains(m.Finalizers, name) })
 }
 
 // Deleter says at whose wish a machine goes, if this actor deletes it now.

@@ -27,8 +27,9 @@ type Node struct {
 	closed bool
 }
 
-func (n *Node) isReady() bool {
-	return n.NotReady == nil && (n.DeletedBy == "" || n.DeletedBy == reports.ActorSubject && !n.Gone)
+// isSound says whether it is Ready, or would be had the subject not deleted it.
+func (n *Node) isSound() bool {
+	return n.NotReady == nil && (n.DeletedBy == "" || n.DeletedBy == reports.ActorSubject)
 }
 
 func (s *State) applyNode(next reports.NodeState, actor reports.Actor) {

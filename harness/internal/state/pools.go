@@ -163,7 +163,7 @@ func (s *State) review(m *Machine, actor reports.Actor) {
 	}
 	member := m.Deleted == nil
 	// A subject sees a VM's end only once its Node shows it.
-	joined := member && n != nil && n.isReady()
+	joined := member && n != nil && n.isSound() && !n.Gone
 	// Calling a machine Terminating first does not make its deletion free.
 	serving := joined && (m.Phase == Running || m.Phase == Terminating && m.counted.Serving > 0)
 	if wasHealthy && !m.healthy && actor != reports.ActorSubject || m.Deleted != nil && *m.Deleted == s.Now && m.DeletedBy != reports.ActorSubject {
@@ -198,6 +198,9 @@ func (s *State) noteCalm(p *Pool) {
 		p.Calm = new(s.Now)
 	}
 }
+
+// LongCalm says whether the subject has had time to see that a pool is as it should be.
+func (s *State) LongCalm(p *Pool) bool { return p.Calm != nil && p.Calm.Time.Before(s.Horizon()) }
 
 // Serves says whether the machine counts towards its pool's availability.
 func (m *Machine) Serves() bool { return m.counted.Serving > 0 }

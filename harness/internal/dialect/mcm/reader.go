@@ -58,7 +58,7 @@ func (r *reader) machine(machine *v1alpha1.Machine, gone bool) *reports.MachineS
 		Name: machine.Name, Pool: controllerOf(machine, "MachineDeployment"), Set: controllerOf(machine, "MachineSet"),
 		Class: machine.Spec.Class.Name, Phase: string(machine.Status.CurrentStatus.Phase),
 		Operation: string(last.Type), State: string(last.State), ErrorCode: last.ErrorCode, Description: last.Description,
-		ProviderID: machine.Spec.ProviderID, Labels: machine.Labels, Annotations: machine.Annotations,
+		ProviderID: machine.Spec.ProviderID, Labels: machine.Labels, Annotations: machine.Annotations, Finalizers: machine.Finalizers,
 		DrainTimeout: asks.DrainTimeout, MaxEvictRetries: asks.MaxEvictRetries, CreationTimeout: asks.CreationTimeout,
 		Deleting: machine.DeletionTimestamp != nil, Gone: gone,
 	}
