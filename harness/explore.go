@@ -9,6 +9,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/machinesim/machinesim/harness/internal/dialect/mcm"
 	"github.com/machinesim/machinesim/harness/internal/explore"
 	"github.com/machinesim/machinesim/harness/internal/scenario"
 	"github.com/machinesim/machinesim/harness/internal/selection"
@@ -145,7 +146,7 @@ func (e *Exploration) chooseBases(strategy explore.Strategy) (bases []*scenario.
 func (s *Suite) knownBesides(bases []*scenario.Scenario) (known []*scenario.Scenario, err error) {
 	candidates := s.all
 	if len(s.known) > 0 && len(s.options.Paths) > 0 {
-		embedded, err := scenario.Embedded()
+		embedded, err := mcm.Language.Embedded()
 		if err != nil {
 			return nil, err
 		}

@@ -3,6 +3,7 @@ package harness
 import (
 	"slices"
 
+	"github.com/machinesim/machinesim/harness/internal/dialect/mcm"
 	"github.com/machinesim/machinesim/harness/internal/invariant"
 	"github.com/machinesim/machinesim/harness/internal/scenario"
 	"github.com/machinesim/machinesim/internal/simulator/reference"
@@ -27,7 +28,7 @@ type Listing struct {
 
 // ListScenarios lists the built-in scenarios.
 func ListScenarios() ([]Listing, error) {
-	scenarios, err := scenario.Embedded()
+	scenarios, err := mcm.Language.Embedded()
 	return listEach(scenarios, func(s *scenario.Scenario) Listing {
 		return Listing{Name: s.Name, Description: s.Rule, Profile: s.Profile(), Needs: s.Needs, Source: s.Source}
 	}), err

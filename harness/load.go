@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/machinesim/machinesim/harness/internal/console"
+	"github.com/machinesim/machinesim/harness/internal/dialect/mcm"
 	"github.com/machinesim/machinesim/harness/internal/invariant"
 	"github.com/machinesim/machinesim/harness/internal/known"
 	"github.com/machinesim/machinesim/harness/internal/runner"
@@ -91,9 +92,9 @@ func (o Options) seed() int64 {
 
 func (o Options) scenarios() ([]*scenario.Scenario, error) {
 	if len(o.Paths) == 0 {
-		return scenario.Embedded()
+		return mcm.Language.Embedded()
 	}
-	return scenario.Load(o.Paths...)
+	return mcm.Language.Load(o.Paths...)
 }
 
 func (o Options) checkFeatures(all []*scenario.Scenario) error {

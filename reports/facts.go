@@ -6,6 +6,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"github.com/machinesim/machinesim/internal/mcmkeys"
 )
 
 // facts are an object's state in words. A timeline tells only those that changed.
@@ -90,12 +92,12 @@ func (m *MachineState) facts() facts {
 
 // addRequests adds the labels and annotations by which an operator changes how a machine is deleted.
 func (f *facts) addRequests(labels, annotations map[string]string) {
-	value, forced := labels["force-deletion"]
+	value, forced := labels[mcmkeys.ForceLabel]
 	f.addIf(forced, "force", "labelled force-deletion="+value, "force-deletion lifted")
-	value, overridden := annotations["machinesim.io/ignore-budgets"]
+	value, overridden := annotations[mcmkeys.IgnoreBudgetsAnnotation]
 	f.addIf(overridden, "override", "ignoring budgets "+value, "budgets honoured again")
 	for _, key := range slices.Sorted(maps.Keys(annotations)) {
-		if purpose, ok := strings.CutPrefix(key, "suspend-instance-deletion.node.machine.sapcloud.io"); ok {
+		if purpose, ok := strings.CutPrefix(key, mcmkeys.SuspensionPrefix); ok {
 			purpose = strings.TrimPrefix(purpose, "/")
 			f.addIf(true, key, fmt.Sprintf("suspended by %q for %q", annotations[key], purpose),
 				fmt.Sprintf("suspension for %q lifted", purpose))

@@ -8,7 +8,7 @@ import (
 
 	"github.com/onsi/gomega/types"
 
-	"github.com/machinesim/machinesim/harness/internal/scenario"
+	"github.com/machinesim/machinesim/harness/internal/dialect/mcm"
 	"github.com/machinesim/machinesim/reports"
 	"github.com/machinesim/machinesim/simulator/cloud"
 	"github.com/machinesim/machinesim/simulator/fault"
@@ -41,7 +41,7 @@ func Request(verb, resource string) Event {
 func Phase(machine, phase string) Event {
 	return Where(describe("machine", machine, phase), func(e reports.Entry) bool {
 		return e.Machine != nil && fits(machine, e.Machine.Name) && fits(phase, e.Machine.Phase)
-	}).unless(checkWord("phase", phase, scenario.Phases()...))
+	}).unless(checkWord("phase", phase, mcm.Language.Words("phase")...))
 }
 
 // CloudChange is a change in the cloud's inventory, such as "deleted", "vm", "worker-1".

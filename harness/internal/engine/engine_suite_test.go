@@ -7,9 +7,9 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
+	"github.com/machinesim/machinesim/harness/internal/dialect/mcm"
 	"github.com/machinesim/machinesim/harness/internal/dialect/mcm/controllers"
 	"github.com/machinesim/machinesim/harness/internal/engine"
-	"github.com/machinesim/machinesim/harness/internal/scenario"
 	"github.com/machinesim/machinesim/harness/internal/subject"
 	"github.com/machinesim/machinesim/internal/controlplane"
 	"github.com/machinesim/machinesim/reports"
@@ -36,7 +36,7 @@ var _ = BeforeSuite(func(ctx context.Context) {
 // jobFor completes a scenario whose text starts on line 4.
 func jobFor(who subject.Subject, text string) engine.Job {
 	GinkgoHelper()
-	parsed, err := scenario.Parse("test.yaml", []byte("version: 1\nname: test/case\nrule: It holds."+text))
+	parsed, err := mcm.Language.Parse("test.yaml", []byte("version: 1\nname: test/case\nrule: It holds."+text))
 	Expect(err).NotTo(HaveOccurred())
 	return engine.Job{Scenario: parsed, Subject: who, Seed: 1, Server: plane.Config(), Log: GinkgoWriter}
 }

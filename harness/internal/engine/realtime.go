@@ -30,7 +30,7 @@ func WhySkip(s *scenario.Scenario, at runspec.Spec, compressed bool) (reason str
 	var least time.Duration
 	for _, step := range s.Steps {
 		if step.Wait != nil {
-			least += *step.Wait
+			least += time.Duration(*step.Wait)
 		} else if step.Expect != nil {
 			least += step.Expect.Throughout
 		}

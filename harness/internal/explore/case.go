@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/machinesim/machinesim/harness/internal/dialect/mcm"
 	"github.com/machinesim/machinesim/harness/internal/scenario"
 )
 
@@ -22,7 +23,7 @@ func reread(s *scenario.Scenario) *scenario.Scenario {
 	if err != nil {
 		return nil
 	}
-	parsed, _ := scenario.Parse(caseFile, text)
+	parsed, _ := mcm.Language.Parse(caseFile, text)
 	return parsed
 }
 
@@ -48,7 +49,7 @@ func actionsOf(steps []scenario.Step) []scenario.Step {
 			if span == 0 {
 				continue
 			}
-			step = scenario.Step{Wait: &span}
+			step = scenario.Step{Wait: new(scenario.Wait(span))}
 		case step.Inject != nil:
 			step.Inject.Optional = true
 		case step.When != nil:

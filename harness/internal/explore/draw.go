@@ -9,10 +9,11 @@ import (
 	"k8s.io/apimachinery/pkg/util/intstr"
 
 	"github.com/machinesim/machinesim/harness/internal/scenario"
+	"github.com/machinesim/machinesim/internal/mcmkeys"
 )
 
 const (
-	suspensionKey = "suspend-instance-deletion.node.machine.sapcloud.io/explore"
+	suspensionKey = mcmkeys.SuspensionPrefix + "/explore"
 	maxDrawnSteps = 14
 )
 
@@ -61,7 +62,7 @@ func (d drawer) scenario() *scenario.Scenario {
 	for range 2 + d.IntN(5) {
 		d.insertStep(s, len(s.Steps)-1)
 	}
-	s.Steps = slices.Insert(s.Steps, len(s.Steps)-1, scenario.Step{Wait: new(d.span())})
+	s.Steps = slices.Insert(s.Steps, len(s.Steps)-1, scenario.Step{Wait: new(scenario.Wait(d.span()))})
 	return s
 }
 
@@ -95,7 +96,7 @@ func hidesStrayVM(s *scenario.Scenario) bool {
 func (d drawer) insertStep(s *scenario.Scenario, at int) {
 	steps := []scenario.Step{d.step(s, castOf(s, at))}
 	if steps[0].Inject == nil && steps[0].When == nil && !d.oneIn(3) {
-		steps = append(steps, scenario.Step{Wait: new(d.span())})
+		steps = append(steps, scenario.Step{Wait: new(scenario.Wait(d.span()))})
 	}
 	s.Steps = slices.Insert(s.Steps, at, steps...)
 }

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/machinesim/machinesim/harness/internal/scenario"
+	"github.com/machinesim/machinesim/internal/mcmkeys"
 	"github.com/machinesim/machinesim/simulator/fault"
 )
 
@@ -51,7 +52,7 @@ func (d drawer) recovery(from fault.Kind) scenario.Step {
 	if from == fault.CredentialsExpired {
 		return scenario.Step{Rotate: &scenario.Rotate{}}
 	}
-	return scenario.Step{Heal: new(string(from))}
+	return scenario.Step{Heal: new(scenario.Heal(from))}
 }
 
 func (d drawer) onMachine(s *scenario.Scenario, c cast) scenario.Step {
@@ -60,9 +61,9 @@ func (d drawer) onMachine(s *scenario.Scenario, c cast) scenario.Step {
 	case choice == 0:
 		return scenario.Step{Delete: &scenario.Delete{Target: scenario.Target{Node: target.Machine}}}
 	case choice == 1:
-		return scenario.Step{Label: &scenario.Edit{Target: target, Set: map[string]string{"force-deletion": oneOf(d, "True", "False")}}}
+		return scenario.Step{Label: &scenario.Label{Target: target, Set: map[string]string{mcmkeys.ForceLabel: oneOf(d, "True", "False")}}}
 	case choice == 2 && d.need(s, "instance-deletion-suspension"):
-		return scenario.Step{Annotate: &scenario.Edit{Target: target, Set: map[string]string{suspensionKey: "explorer"}}}
+		return scenario.Step{Annotate: &scenario.Annotate{Target: target, Set: map[string]string{suspensionKey: "explorer"}}}
 	}
 	return d.deletion(s, c, target)
 }
@@ -97,7 +98,7 @@ func (d drawer) trigger(s *scenario.Scenario, c cast) *scenario.When {
 		when.Do = []scenario.Step{{Inject: d.fault(c)}}
 	}
 	if d.oneIn(3) {
-		when.Do = append(when.Do, scenario.Step{Wait: new(d.span())})
+		when.Do = append(when.Do, scenario.Step{Wait: new(scenario.Wait(d.span()))})
 	}
 	return when
 }

@@ -15,6 +15,7 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
+	"github.com/machinesim/machinesim/harness/internal/dialect/mcm"
 	"github.com/machinesim/machinesim/harness/internal/known"
 	"github.com/machinesim/machinesim/harness/internal/scenario"
 	"github.com/machinesim/machinesim/harness/internal/selection"
@@ -30,7 +31,7 @@ func TestExplore(t *testing.T) {
 
 func parse(steps string) *scenario.Scenario {
 	GinkgoHelper()
-	parsed, err := scenario.Parse("base.yaml", []byte("version: 1\nname: test/base\nrule: It holds.\n"+steps))
+	parsed, err := mcm.Language.Parse("base.yaml", []byte("version: 1\nname: test/base\nrule: It holds.\n"+steps))
 	Expect(err).NotTo(HaveOccurred())
 	return parsed
 }
@@ -54,7 +55,7 @@ func shortRecord() *reports.Record {
 
 var _ = Describe("cases", func() {
 	It("keep every embedded scenario's actions, and none of its expectations", func() {
-		all, err := scenario.Embedded()
+		all, err := mcm.Language.Embedded()
 		Expect(err).NotTo(HaveOccurred())
 		for _, written := range all {
 			base := withoutExpectations(written)
@@ -133,7 +134,7 @@ var _ = Describe("a search", func() {
 	}
 	findings := func() (each [][]string) {
 		for _, file := range folder.Findings() {
-			loaded, err := scenario.Load(file)
+			loaded, err := mcm.Language.Load(file)
 			Expect(err).NotTo(HaveOccurred())
 			each = append(each, wordsOf(loaded[0]))
 		}

@@ -15,6 +15,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/machinesim/machinesim/harness/internal/dialect/mcm"
 	"github.com/machinesim/machinesim/harness/internal/scenario"
 	"github.com/machinesim/machinesim/internal/reportdir"
 	"github.com/machinesim/machinesim/reports"
@@ -115,7 +116,7 @@ func (f *Folder) Keep(finding Finding) (err error) {
 func asWritten(finding Finding, named *scenario.Scenario, file string, text []byte, replay string) reports.Result {
 	result, breach := finding.Result, finding.Breach
 	result.Name, result.Rule, result.File, result.Replay, result.Failed = named.Name, named.Rule, file, replay, &breach
-	if written, err := scenario.Parse(file, text); err == nil && breach.Step > 0 {
+	if written, err := mcm.Language.Parse(file, text); err == nil && breach.Step > 0 {
 		breach.Line = written.Steps[min(breach.Step, len(written.Steps))-1].Line
 	}
 	return result
@@ -123,7 +124,7 @@ func asWritten(finding Finding, named *scenario.Scenario, file string, text []by
 
 // write leaves the file's old content in place if the disk is full.
 func (f *Folder) write(file string, s *scenario.Scenario, why string) ([]byte, error) {
-	text, err := scenario.MarshalRedacted(s)
+	text, err := mcm.Language.MarshalRedacted(s)
 	if err != nil {
 		return nil, err
 	}

@@ -40,7 +40,7 @@ func reductions() []reduction {
 		atStep(simplifyStep),
 		atStep(func(step *scenario.Step) {
 			if step.Wait != nil {
-				step.Wait = new(min(*step.Wait, time.Minute))
+				step.Wait = new(min(*step.Wait, scenario.Wait(time.Minute)))
 			}
 		}),
 	}

@@ -5,6 +5,7 @@ import (
 	"hash/fnv"
 	"iter"
 
+	"github.com/machinesim/machinesim/internal/mcmkeys"
 	"github.com/machinesim/machinesim/reports"
 )
 
@@ -33,7 +34,7 @@ func eventOf(entry reports.Entry) (machine, event string) {
 	case entry.Machine != nil:
 		m := entry.Machine
 		return m.Name, fmt.Sprint(m.Phase, m.Operation, m.State, m.ErrorCode, m.Deleting, m.Gone,
-			m.ProviderID != "", m.Labels["node"] != "", m.Labels["force-deletion"] != "", m.Pool != "")
+			m.ProviderID != "", m.Labels["node"] != "", m.Labels[mcmkeys.ForceLabel] != "", m.Pool != "")
 	case entry.Call != nil:
 		return entry.Call.Machine, entry.Call.Op + entry.Call.Code
 	case entry.Request != nil:

@@ -2,7 +2,6 @@ package operator
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"time"
 
@@ -21,80 +20,22 @@ func (o *Operator) stepTasks(steps []scenario.Step, triggerNumber int) []script.
 			Number: cmp.Or(triggerNumber, i+1), Line: step.Line, Verb: step.Verb(), Text: step.String(), Triggered: triggerNumber > 0,
 		}
 		if step.Mark != nil {
-			entry.Mark = *step.Mark
+			entry.Mark = string(*step.Mark)
 		}
-		tasks[i] = script.Task{Step: entry, Prompt: step.Inject != nil || step.When != nil || step.Mark != nil, Start: func() (*script.Wait, error) {
+		tasks[i] = script.Task{Step: entry, Prompt: step.Prompt(), Start: func() (*script.Wait, error) {
 			taking := &taking{Operator: o, entry: entry}
-			err := taking.take(step)
+			err := step.Take(taking)
 			return taking.waiting, err
 		}}
 	}
 	return tasks
 }
 
-// taking is the operator at one step.
+// taking is the operator at one step. It implements scenario.Operator.
 type taking struct {
 	*Operator
 	entry   *reports.Step
 	waiting *script.Wait
-}
-
-func (t *taking) take(step *scenario.Step) error {
-	edit := func(field string, edit *scenario.Edit) error {
-		changes := map[string]any{}
-		for _, name := range edit.Remove {
-			changes[name] = nil
-		}
-		for name, value := range edit.Set {
-			changes[name] = value
-		}
-		return t.Patch(edit.Target, scenario.At(changes, "metadata", field), "")
-	}
-	switch create := step.Create; {
-	case step.Expect != nil:
-		return t.Expect(step.Expect)
-	case step.Wait != nil:
-		t.Wait(*step.Wait)
-	case create != nil && create.Machine != nil:
-		return t.CreateMachine(*create.Machine)
-	case create != nil && create.Pool != nil:
-		return t.CreatePool(*create.Pool)
-	case create != nil && create.Workload != nil:
-		return t.CreateWorkload(*create.Workload)
-	case create != nil && create.Budget != nil:
-		return t.CreateBudget(*create.Budget)
-	case create != nil:
-		return t.CreateVM(*create.VM)
-	case step.Delete != nil:
-		return t.Delete(step.Delete)
-	case step.Scale != nil:
-		return t.Scale(step.Scale.Pool, step.Scale.Replicas, step.Scale.Force)
-	case step.Rollout != nil:
-		return t.Rollout(step.Rollout.Pool, step.Rollout.Class)
-	case step.Label != nil:
-		return edit("labels", step.Label)
-	case step.Annotate != nil:
-		return edit("annotations", step.Annotate)
-	case step.Apply != nil:
-		return t.Apply(*step.Apply)
-	case step.Patch != nil:
-		return t.Patch(step.Patch.Target, step.Patch.Merge, step.Patch.Subresource)
-	case step.Rotate != nil:
-		return t.Rotate(step.Rotate.SecretName())
-	case step.When != nil:
-		return t.Arm(step.When)
-	case step.Inject != nil:
-		t.Inject(step.Inject)
-	case step.Heal != nil && *step.Heal == scenario.HealAll:
-		t.Heal()
-	case step.Heal != nil:
-		t.Heal(fault.Kind(*step.Heal))
-	case step.Restart != nil:
-		t.Restart()
-	case step.Mark == nil:
-		return errors.New("the step has no verb")
-	}
-	return nil
 }
 
 // Expect holds the next step back until the expectation is decided.

@@ -5,9 +5,7 @@ import (
 	"reflect"
 	"slices"
 	"strings"
-	"sync"
 
-	"github.com/gardener/machine-controller-manager/pkg/apis/machine/v1alpha1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -17,7 +15,7 @@ import (
 	"k8s.io/client-go/kubernetes/scheme"
 )
 
-// api is what is known of the API server before one runs: the kinds of Kubernetes and of MCM.
+// api is what is known of the API server before one runs: the kinds of Kubernetes and of the machine API.
 type api struct {
 	// types is by apiVersion, then kind.
 	types map[string]map[string]reflect.Type
@@ -25,10 +23,10 @@ type api struct {
 	kinds, resources []string
 }
 
-var builtInAPI = sync.OnceValue(func() *api {
+func newAPI(addMachineKinds func(*runtime.Scheme) error) *api {
 	all := runtime.NewScheme()
 	utilruntime.Must(scheme.AddToScheme(all))
-	utilruntime.Must(v1alpha1.AddToScheme(all))
+	utilruntime.Must(addMachineKinds(all))
 	known := &api{types: map[string]map[string]reflect.Type{}}
 	kinds := map[string]bool{"CustomResourceDefinition": true}
 	for id, model := range all.AllKnownTypes() {
@@ -46,7 +44,7 @@ var builtInAPI = sync.OnceValue(func() *api {
 		known.resources = append(known.resources, resourceOf(kind))
 	}
 	return known
-})
+}
 
 // versionsOf lists the apiVersions that have a kind, the most stable first.
 func (a *api) versionsOf(kind string) []string {
@@ -86,12 +84,10 @@ func resourceOf(kind string) string {
 }
 
 // isCustomGroup says whether a scenario could define the apiVersion itself, with a CustomResourceDefinition.
-func isCustomGroup(apiVersion string) bool {
+func (v Vocabulary) isCustomGroup(apiVersion string) bool {
 	group, _, _ := strings.Cut(apiVersion, "/")
-	return strings.Contains(group, ".") && !strings.HasSuffix(group, ".k8s.io") && group != v1alpha1.GroupName
+	return strings.Contains(group, ".") && !strings.HasSuffix(group, ".k8s.io") && group != v.Group
 }
-
-func machineSpecType() reflect.Type { return reflect.TypeFor[v1alpha1.MachineSpec]() }
 
 // jsonFields gives a struct's fields by their names in JSON.
 func jsonFields(model reflect.Type) map[string]reflect.Type {

@@ -9,7 +9,7 @@ import (
 // size refuses a scenario at the line where it passes a limit. Each object counts at the largest that any line
 // makes it, deleted or not, so it does not matter when a trigger fires or how long a deletion takes.
 func (c *checker) size(s *Scenario) {
-	count := census{groups: map[objectID]*group{}, totals: map[limit]int{}}
+	count := census{Vocabulary: c.vocabulary, groups: map[objectID]*group{}, totals: map[limit]int{}}
 	refused := map[limit]bool{}
 	for _, asked := range c.demands(s) {
 		count.add(asked)
@@ -24,6 +24,7 @@ func (c *checker) size(s *Scenario) {
 
 // census adds up demands.
 type census struct {
+	Vocabulary
 	groups map[objectID]*group
 	totals map[limit]int
 }
@@ -57,7 +58,7 @@ func (c *census) add(asked demand) {
 	case strayKind:
 		c.totals[machineLimit]++
 		return
-	case "Machine", "MachineSet", "MachineDeployment":
+	case c.MachineKind, c.SetKind, c.PoolKind:
 		counted = machineLimit
 	case "Pod", barePodsKind, "Deployment", "ReplicaSet", "ReplicationController", "StatefulSet", "Job", "CronJob":
 		counted = podLimit
@@ -73,15 +74,15 @@ func (c *census) add(asked demand) {
 	}
 	g := c.groups[asked.objectID]
 	before := g.largest()
-	g.raise(asked)
+	g.raise(asked, map[string][]string{c.PoolKind: {"1"}, "Deployment": {"25%"}}[asked.kind])
 	c.totals[counted] += g.largest() - before
 }
 
-func (g *group) raise(asked demand) {
+func (g *group) raise(asked demand, defaultSurges []string) {
 	g.replicas = max(g.replicas, asked.replicas)
 	if asked.template {
 		if g.templates++; g.templates == 1 && asked.surges == nil {
-			asked.surges = map[string][]string{"MachineDeployment": {"1"}, "Deployment": {"25%"}}[asked.kind]
+			asked.surges = defaultSurges
 		}
 	}
 	for _, surge := range asked.surges {

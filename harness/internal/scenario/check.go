@@ -15,6 +15,8 @@ type checker struct {
 	names names
 	// classZones has the zone of each class in given.classes.
 	classZones map[string]string
+	// markLines has the marks that have been checked.
+	markLines map[string]int
 }
 
 // A scenario's name becomes a path below the output folder, so no part of it is empty or starts with a dot.
@@ -26,7 +28,7 @@ const (
 var safeName = regexp.MustCompile(namePattern)
 
 func check(s *Scenario, decoded *decoder) {
-	c := &checker{decoder: decoded, names: names{}, classZones: map[string]string{}}
+	c := &checker{decoder: decoded, names: names{}, classZones: map[string]string{}, markLines: map[string]int{}}
 	if c.isSound(&s.Name) && (!safeName.MatchString(s.Name) || len(s.Name) > maxNameLength) {
 		c.refuse(&s.Name, "name needs the form suite/what-it-shows: at most %d letters, digits, '-', '_' and '.', not %s", maxNameLength, quoted(s.Name))
 	}
@@ -40,13 +42,31 @@ func check(s *Scenario, decoded *decoder) {
 			c.refuse(&s.Settings.NodeConditions[i], "nodeConditions needs one condition type an item, not %s", quoted(condition))
 		}
 	}
-	c.names.addGiven(&s.Given)
+	c.declareGiven(&s.Given)
 	c.given(&s.Given)
-	Walk(s.Steps, c.names.addStep)
+	Walk(s.Steps, func(step *Step) {
+		if verb, ok := step.verb().(declarer); ok {
+			verb.declare(c)
+		}
+	})
 	c.steps(s.Steps)
 	c.size(s)
 	if c.isSound(&s.Steps) && !expectsSomething(s.Steps) {
 		c.refuse(&s.Steps, "the scenario has no expect that is sure to run, so it could prove nothing")
+	}
+}
+
+func (c *checker) steps(steps []Step) {
+	for i := range steps {
+		// A trigger's steps may run after a mark that stands below them, so only the others are held to the order.
+		if expect := steps[i].Expect; expect != nil && c.names[markName][expect.Since] && c.markLines[expect.Since] == 0 {
+			c.refuse(&expect.Since, "the mark %s comes after this step", quoted(expect.Since))
+		}
+		Walk(steps[i:i+1], func(step *Step) {
+			if verb, ok := step.verb().(checked); ok && c.isSound(step) {
+				verb.check(c)
+			}
+		})
 	}
 }
 

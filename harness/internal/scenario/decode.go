@@ -3,7 +3,6 @@ package scenario
 import (
 	"reflect"
 	"slices"
-	"strings"
 
 	"go.yaml.in/yaml/v3"
 	"k8s.io/apimachinery/pkg/util/intstr"
@@ -14,6 +13,7 @@ import (
 // decoder fills the types from a YAML tree. It refuses whatever is wrong in itself: a key, a shape, a value.
 // What is wrong only beside something else is the checker's.
 type decoder struct {
+	*Language
 	*findings
 	// lines says where things were stated, by their address; a map's entries, by mapKey.
 	lines map[any]int
@@ -53,22 +53,18 @@ func (d *decoder) decode(at place, node *yaml.Node) {
 
 func (d *decoder) decodeByType(address any, at place, node *yaml.Node) {
 	switch target := address.(type) {
+	case alias:
+		d.decode(at.holding(reflect.ValueOf(target.writtenAs()).Elem(), at.line), node)
+	case selfDecoding:
+		target.decode(d, at, node)
 	case *Step:
 		d.step(target, at, node)
-	case *Create:
-		d.create(target, at, node)
-	case *Rotate:
-		d.rotate(at, node)
 	case *Count:
 		d.countRange(target, at, node)
 	case *Texts:
 		d.texts(target, at, node)
-	case *Manifest:
-		*target = d.manifest(at, node)
-	case *Patch:
-		d.patch(target, at, node)
 	case *Fields:
-		*target = d.objectFields(at, node, machineSpecType())
+		*target = d.objectFields(at, node, d.vocabulary.MachineSpec)
 	case *intstr.IntOrString:
 		d.numberOrPercentage(target, at, node)
 	default:
@@ -172,36 +168,6 @@ func (d *decoder) step(step *Step, at place, node *yaml.Node) {
 			first = string(shortened(entry.key))
 		}
 	}
-}
-
-func (d *decoder) create(create *Create, at place, node *yaml.Node) {
-	if node.Kind != yaml.MappingNode {
-		d.misshapen(at, "a map such as {machine: NAME}", node)
-		return
-	}
-	entries, kinds := entriesOf(node, d.findings), create.kinds()
-	for _, kind := range kinds {
-		if _, ok := findEntry(entries, kind.key); ok {
-			thing := reflect.New(kind.value.Type().Elem())
-			kind.value.Set(thing)
-			d.lines[thing.Interface()] = at.line
-			d.fill(at, entries, fieldsToCreate(kind.key, thing.Elem()))
-			return
-		}
-	}
-	if len(entries) > 0 {
-		d.among(entries[0].line, "thing to create", entries[0].key, keysOf(kinds))
-	} else {
-		d.add(at.line, "create needs one of %s", strings.Join(keysOf(kinds), ", "))
-	}
-}
-
-func (d *decoder) rotate(at place, node *yaml.Node) {
-	if node.Kind == yaml.ScalarNode {
-		d.among(at.line, "thing to rotate", node.Value, []string{rotateDefault})
-		return
-	}
-	d.structure(at, node, fieldsOf(at.value))
 }
 
 func (d *decoder) countRange(count *Count, at place, node *yaml.Node) {

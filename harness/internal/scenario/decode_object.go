@@ -20,63 +20,6 @@ var hugeExponent = regexp.MustCompile(`[eE][-+]?0*[1-9][0-9]{2}`)
 // The API server drops a misspelt field without a word, and the scenario would then test something else.
 // So objects, and parts of them, are read against the Go type of their kind, where that is known.
 
-func (d *decoder) manifest(at place, node *yaml.Node) Manifest {
-	if node.Kind != yaml.MappingNode {
-		d.misshapen(at, "a Kubernetes manifest", node)
-		return nil
-	}
-	entries := entriesOf(node, d.findings)
-	apiVersion, versioned := findEntry(entries, "apiVersion")
-	kind, typed := findEntry(entries, "kind")
-	if !versioned || !typed {
-		d.add(at.line, "a manifest needs apiVersion and kind")
-		return nil
-	}
-	before := d.count
-	manifest := Manifest(d.objectFields(at, node, d.typeOfManifest(apiVersion, kind)))
-	if manifest.Name() == "" && d.count == before {
-		d.add(at.line, "a manifest needs metadata.name")
-	}
-	return manifest
-}
-
-func (d *decoder) typeOfManifest(apiVersion, kind entry) reflect.Type {
-	version := d.text(place{field{key: apiVersion.key}, apiVersion.line}, apiVersion.value)
-	name := d.text(place{field{key: kind.key}, kind.line}, kind.value)
-	api := builtInAPI()
-	if kinds, known := api.types[version]; known {
-		d.among(kind.line, "kind of "+version, name, slices.Sorted(maps.Keys(kinds)))
-		return kinds[name]
-	}
-	if versions := api.versionsOf(name); len(versions) > 0 && !isCustomGroup(version) {
-		d.among(apiVersion.line, "apiVersion of "+name, version, versions)
-	}
-	return nil
-}
-
-// patch reads the merge patch last, when its target's kind is known.
-func (d *decoder) patch(patch *Patch, at place, node *yaml.Node) {
-	fields := fieldsOf(at.value)
-	if node.Kind != yaml.MappingNode {
-		d.structure(at, node, fields)
-		return
-	}
-	entries := entriesOf(node, d.findings)
-	merge, ok := findEntry(entries, "merge")
-	if !ok {
-		d.fill(at, entries, fields)
-		return
-	}
-	d.fill(at, slices.DeleteFunc(entries, func(e entry) bool { return e.key == merge.key }),
-		slices.DeleteFunc(fields, func(f field) bool { return f.key == merge.key }))
-	var patched reflect.Type
-	if patch.Subresource != "scale" {
-		patched = builtInAPI().typeOf(patch.Kind())
-	}
-	d.lines[&patch.Merge] = merge.line
-	patch.Merge = d.objectFields(place{field{key: merge.key}, merge.line}, merge.value, patched)
-}
-
 func (d *decoder) objectFields(at place, node *yaml.Node, model reflect.Type) Fields {
 	if node.Kind != yaml.MappingNode {
 		d.misshapen(at, "a map", node)

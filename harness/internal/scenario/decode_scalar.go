@@ -49,7 +49,7 @@ func (d *decoder) text(at place, node *yaml.Node) string {
 }
 
 func (d *decoder) word(line int, vocabulary, word string) {
-	d.among(line, vocabulary, word, wordsOf(vocabulary))
+	d.among(line, vocabulary, word, d.Words(vocabulary))
 }
 
 func (d *decoder) number(at place, node *yaml.Node) int {

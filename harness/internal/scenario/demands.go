@@ -32,7 +32,7 @@ type demand struct {
 }
 
 func (c *checker) demands(s *Scenario) []demand {
-	list := demandList{workloadKinds: map[string][]string{}, autoscaled: map[objectID]objectID{}}
+	list := demandList{Vocabulary: c.vocabulary, workloadKinds: map[string][]string{}, autoscaled: map[objectID]objectID{}}
 	// A trigger may patch a workload that is made further down.
 	for _, workload := range s.Given.Workloads {
 		list.declare(workload)
@@ -44,22 +44,27 @@ func (c *checker) demands(s *Scenario) []demand {
 	})
 	given := &s.Given
 	for i := range given.Machines {
-		list.create(c.lines[&given.Machines[i]], &Create{Machine: &given.Machines[i]})
+		(&Create{Machine: &given.Machines[i]}).demand(&list, c.lines[&given.Machines[i]])
 	}
 	for i := range given.Pools {
-		list.create(c.lines[&given.Pools[i]], &Create{Pool: &given.Pools[i]})
+		(&Create{Pool: &given.Pools[i]}).demand(&list, c.lines[&given.Pools[i]])
 	}
 	for i := range given.Workloads {
-		list.create(c.lines[&given.Workloads[i]], &Create{Workload: &given.Workloads[i]})
+		(&Create{Workload: &given.Workloads[i]}).demand(&list, c.lines[&given.Workloads[i]])
 	}
 	for i := range given.Objects {
-		list.manifest(c.lines[&given.Objects[i]], given.Objects[i])
+		given.Objects[i].demand(&list, c.lines[&given.Objects[i]])
 	}
-	Walk(s.Steps, list.step)
+	Walk(s.Steps, func(step *Step) {
+		if verb, ok := step.verb().(demander); ok {
+			verb.demand(&list, step.Line)
+		}
+	})
 	return list.all
 }
 
 type demandList struct {
+	Vocabulary
 	all           []demand
 	workloadKinds map[string][]string
 	// autoscaled has the target of each HorizontalPodAutoscaler.
@@ -82,56 +87,6 @@ func (l *demandList) declare(workload Workload) {
 }
 
 func (l *demandList) add(asked demand) { l.all = append(l.all, asked) }
-
-func (l *demandList) step(step *Step) {
-	switch {
-	case step.Create != nil:
-		l.create(step.Line, step.Create)
-	case step.Scale != nil:
-		l.add(demand{objectID: inDefault("MachineDeployment", step.Scale.Pool), line: step.Line, replicas: step.Scale.Replicas})
-	case step.Rollout != nil:
-		l.add(demand{objectID: inDefault("MachineDeployment", step.Rollout.Pool), line: step.Line, template: true})
-	case step.Apply != nil:
-		l.manifest(step.Line, *step.Apply)
-	case step.Patch != nil:
-		l.patch(step.Line, step.Patch)
-	case step.Restart != nil:
-		l.add(demand{objectID: objectID{kind: restartKind}, line: step.Line})
-	}
-}
-
-func (l *demandList) create(line int, create *Create) {
-	switch {
-	case create.Machine != nil:
-		l.add(demand{objectID: inDefault("Machine", create.Machine.Name), line: line, replicas: 1})
-	case create.VM != nil:
-		l.add(demand{objectID: objectID{kind: strayKind}, line: line})
-	case create.Pool != nil:
-		pool := create.Pool
-		surge, _ := pool.Strategy()
-		l.add(demand{objectID: inDefault("MachineDeployment", pool.Name), line: line, replicas: pool.Replicas, surges: []string{surge.String()}, template: true})
-	case create.Workload != nil:
-		workload := create.Workload.WithDefaults()
-		l.add(demand{objectID: inDefault(kindOfWorkload(workload), workload.Name), line: line, replicas: *workload.Replicas, template: true})
-	}
-}
-
-func (l *demandList) manifest(line int, manifest Manifest) {
-	if apiVersion := textAt(manifest, "apiVersion"); !isCustomGroup(apiVersion) {
-		l.fields(line, objectID{manifest.Kind(), cmp.Or(textAt(manifest, "metadata", "namespace"), DefaultNamespace), manifest.Name()}, manifest, 1)
-	}
-}
-
-func (l *demandList) patch(line int, patch *Patch) {
-	for _, kind := range l.workloadKinds[patch.Workload] {
-		l.fields(line, inDefault(kind, patch.Workload), patch.Merge, 0)
-	}
-	if kind, name := patch.KindAndName(); patch.Object != "" {
-		l.fields(line, objectID{kind, cmp.Or(patch.Namespace, DefaultNamespace), name}, patch.Merge, 0)
-	} else if patch.Pool != "" {
-		l.fields(line, inDefault(patch.Kind(), patch.Pool), patch.Merge, 0)
-	}
-}
 
 // fields reads a manifest or a merge patch, which asks for unstated replicas if it does not say.
 func (l *demandList) fields(line int, id objectID, fields map[string]any, unstated int) {

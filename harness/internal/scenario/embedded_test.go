@@ -9,13 +9,14 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
+	"github.com/machinesim/machinesim/harness/internal/dialect/mcm"
 	"github.com/machinesim/machinesim/harness/internal/scenario"
 	"github.com/machinesim/machinesim/internal/simulator/reference"
 	"github.com/machinesim/machinesim/simulator/fault"
 )
 
 var embedded = sync.OnceValue(func() []*scenario.Scenario {
-	suites, err := scenario.Embedded()
+	suites, err := mcm.Language.Embedded()
 	Expect(err).NotTo(HaveOccurred())
 	return suites
 })

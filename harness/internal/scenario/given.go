@@ -118,16 +118,6 @@ type Budget struct {
 // []any, string, bool, int64, float64 and nil.
 type Fields map[string]any
 
-// Manifest is a whole Kubernetes object, with the same values as Fields. A parsed one has an apiVersion, a kind
-// and a name.
-type Manifest map[string]any
-
-// Kind is the object's kind.
-func (m Manifest) Kind() string { return textAt(m, "kind") }
-
-// Name is the object's name.
-func (m Manifest) Name() string { return textAt(m, "metadata", "name") }
-
 func textAt(fields map[string]any, path ...string) string {
 	for _, key := range path[:len(path)-1] {
 		fields, _ = fields[key].(map[string]any)

@@ -21,7 +21,9 @@ type field struct {
 	limit limit
 	// required fields must be stated, positive ones cannot be zero, and only blank ones can be empty text.
 	required, positive, blank bool
-	value                     reflect.Value
+	// prompt is for a verb: see Step.Prompt.
+	prompt bool
+	value  reflect.Value
 }
 
 // fieldsOf lists a struct's fields in the order in which they are written, those of embedded structs among them.
@@ -34,7 +36,7 @@ func fieldsOf(of reflect.Value) []field {
 		} else if key, option, _ := strings.Cut(declared.Tag.Get("key"), ","); key != "" {
 			fields = append(fields, field{
 				key: key, doc: declared.Tag.Get("doc"), words: declared.Tag.Get("words"), limit: limit(declared.Tag.Get("limit")),
-				required: option == "required", positive: option == "positive", blank: option == "blank",
+				required: option == "required", positive: option == "positive", blank: option == "blank", prompt: option == "prompt",
 				value: of.Field(i),
 			})
 		}
@@ -53,30 +55,6 @@ func keysOf(fields []field) []string {
 // stated lists the fields of the struct behind a pointer that hold something.
 func stated(pointer any) []field {
 	return slices.DeleteFunc(fieldsOf(reflect.ValueOf(pointer).Elem()), func(f field) bool { return f.value.IsZero() })
-}
-
-// kinds lists what can be created. A workload has the keys machine and pool too, and a budget the key
-// workload, so the first of these keys that a step states is its kind.
-func (c *Create) kinds() []field {
-	kind := func(key string, pointer any) field { return field{key: key, value: reflect.ValueOf(pointer).Elem()} }
-	return []field{kind("budget", &c.Budget), kind("workload", &c.Workload), kind("vm", &c.VM), kind("pool", &c.Pool), kind("machine", &c.Machine)}
-}
-
-// chosen is the thing to create, and its key.
-func (c *Create) chosen() (kind string, thing reflect.Value) {
-	for _, kind := range c.kinds() {
-		if !kind.value.IsNil() {
-			return kind.key, kind.value.Elem()
-		}
-	}
-	return "", reflect.Value{}
-}
-
-// fieldsToCreate lists a thing's fields as `create` takes them: with its kind as the key of its name.
-func fieldsToCreate(kind string, thing reflect.Value) []field {
-	fields := fieldsOf(thing)
-	fields[0].key = kind
-	return fields
 }
 
 // address is how the decoder's tables know the field.

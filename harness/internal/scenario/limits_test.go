@@ -10,7 +10,7 @@ import (
 
 var _ = Describe("The size of a scenario", func() {
 	const (
-		mcm        = "apiVersion: machine.sapcloud.io/v1alpha1, "
+		gardener   = "apiVersion: machine.sapcloud.io/v1alpha1, "
 		apps       = "apiVersion: apps/v1, "
 		batch      = "apiVersion: batch/v1, "
 		named      = ", metadata: {name: more}, "
@@ -37,11 +37,11 @@ var _ = Describe("The size of a scenario", func() {
 			"patch: {pool: pool-a, merge: {spec: {strategy: {rollingUpdate: {maxSurge: $N}}, template: {spec: {class: {name: worker-1}}}}}}"),
 		Entry("a patch", "machines", 9999, "patch: {pool: pool-a, merge: {spec: {replicas: $N}}}"),
 		Entry("a patch of the scale", "machines", 9999, "patch: {object: machinedeployments/pool-a, subresource: scale, merge: {spec: {replicas: $N}}}"),
-		Entry("a manifest over a pool", "machines", 9999, "apply: {"+mcm+"kind: MachineDeployment, metadata: {name: pool-a}, spec: {replicas: $N}}"),
+		Entry("a manifest over a pool", "machines", 9999, "apply: {"+gardener+"kind: MachineDeployment, metadata: {name: pool-a}, spec: {replicas: $N}}"),
 		Entry("a namesake in another namespace", "machines", 9997,
-			"apply: {"+mcm+"kind: MachineDeployment, metadata: {name: pool-a, namespace: b}, spec: {replicas: $N}}"),
+			"apply: {"+gardener+"kind: MachineDeployment, metadata: {name: pool-a, namespace: b}, spec: {replicas: $N}}"),
 		Entry("a MachineSet, beside one of less than none", "machines", 9997,
-			"apply: {"+mcm+"kind: MachineSet, metadata: {name: less}, spec: {replicas: -5}}", "apply: {"+mcm+"kind: MachineSet"+named+"spec: {replicas: $N}}"),
+			"apply: {"+gardener+"kind: MachineSet, metadata: {name: less}, spec: {replicas: -5}}", "apply: {"+gardener+"kind: MachineSet"+named+"spec: {replicas: $N}}"),
 		Entry("an autoscaler", "machines", 9999, autoscaler+"spec: {scaleTargetRef: {kind: MachineDeployment, name: pool-a}, maxReplicas: 2}}",
 			"patch: {object: HorizontalPodAutoscaler/more, merge: {spec: {maxReplicas: $N}}}"),
 
@@ -58,7 +58,7 @@ var _ = Describe("The size of a scenario", func() {
 
 	It("adds up the given lists", func() {
 		text := header + "given:\n  pools:\n    - {name: a, replicas: 5000}\n    - {name: b, replicas: 5000}\n" +
-			"  objects:\n    - {" + mcm + "kind: Machine" + named + "spec: {}}\n" + someSteps
+			"  objects:\n    - {" + gardener + "kind: Machine" + named + "spec: {}}\n" + someSteps
 		Expect(problemsOf(text)).To(MatchError("case.yaml:9: this brings the machines to 10001, more than the 10,000 machines that a scenario may have"))
 	})
 

@@ -17,31 +17,32 @@ import (
 
 // Load reads files, and folders to any depth, in the order named. In a folder it passes over a run's reports and
 // records. Its error is Problems, of all the files.
-func Load(paths ...string) ([]*Scenario, error) {
-	var l loader
+func (l *Language) Load(paths ...string) ([]*Scenario, error) {
+	found := loader{language: l}
 	for _, name := range paths {
 		if info, err := os.Stat(name); err != nil {
-			l.unreadable(name, err)
+			found.unreadable(name, err)
 		} else if info.IsDir() {
-			l.folder(os.DirFS(name), name)
+			found.folder(os.DirFS(name), name)
 		} else {
-			l.file(name, info, func() (fs.File, error) { return os.Open(name) })
+			found.file(name, info, func() (fs.File, error) { return os.Open(name) })
 		}
 	}
-	return l.result()
+	return found.result()
 }
 
 // LoadFS reads every scenario of a file system. Each one's File starts with prefix.
-func LoadFS(files fs.FS, prefix string) ([]*Scenario, error) {
-	var l loader
-	l.folder(files, prefix)
-	return l.result()
+func (l *Language) LoadFS(files fs.FS, prefix string) ([]*Scenario, error) {
+	found := loader{language: l}
+	found.folder(files, prefix)
+	return found.result()
 }
 
 // Embedded reads the built-in suites.
-func Embedded() ([]*Scenario, error) { return LoadFS(scenarios.FS, "scenarios") }
+func (l *Language) Embedded() ([]*Scenario, error) { return l.LoadFS(scenarios.FS, "scenarios") }
 
 type loader struct {
+	language  *Language
 	scenarios []*Scenario
 	problems  Problems
 	// read lets a file be named twice, say by itself and by its folder.
@@ -122,7 +123,7 @@ func (l *loader) file(name string, info fs.FileInfo, open func() (fs.File, error
 		l.unreadable(name, err)
 		return
 	}
-	scenario, err := Parse(name, data)
+	scenario, err := l.language.Parse(name, data)
 	if problems, ok := errors.AsType[Problems](err); ok {
 		l.problems = append(l.problems, problems...)
 		return

@@ -40,6 +40,14 @@ func Marshal(s *Scenario) ([]byte, error) {
 
 func encode(v reflect.Value) *yaml.Node {
 	for v.Kind() == reflect.Pointer || v.Kind() == reflect.Interface {
+		switch value := v.Interface().(type) {
+		case alias:
+			return encode(reflect.ValueOf(value.writtenAs()))
+		case selfEncoding:
+			if node := value.encode(); node != nil {
+				return node
+			}
+		}
 		v = v.Elem()
 	}
 	if !v.IsValid() {
@@ -50,14 +58,6 @@ func encode(v reflect.Value) *yaml.Node {
 		return plain(FormatDuration(value))
 	case intstr.IntOrString:
 		return plain(value.String())
-	case Create:
-		if kind, thing := value.chosen(); thing.IsValid() {
-			return encodeFields(fieldsToCreate(kind, thing))
-		}
-	case Rotate:
-		if value.Secret == "" {
-			return plain(rotateDefault)
-		}
 	case Count:
 		if value.isExact() {
 			return plain(value.String())

@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/intstr"
 	"pgregory.net/rapid"
 
+	"github.com/machinesim/machinesim/harness/internal/dialect/mcm"
 	"github.com/machinesim/machinesim/harness/internal/scenario"
 	"github.com/machinesim/machinesim/simulator/fault"
 )
@@ -17,7 +18,7 @@ import (
 func expectRoundTrip(g Gomega, original *scenario.Scenario) {
 	text, err := scenario.Marshal(original)
 	g.Expect(err).NotTo(HaveOccurred())
-	again, err := scenario.Parse("again.yaml", text)
+	again, err := mcm.Language.Parse("again.yaml", text)
 	g.Expect(err).NotTo(HaveOccurred(), "%s", text)
 	g.Expect(meaningOf(again)).To(Equal(meaningOf(original)), "%s", text)
 }
@@ -40,11 +41,11 @@ func anyStep(t *rapid.T) scenario.Step {
 	text, number := anyText().Draw(t, "text"), rapid.IntRange(0, 1000).Draw(t, "number")
 	duration := time.Duration(rapid.Int64Range(1, int64(1000*time.Hour)).Draw(t, "duration"))
 	return rapid.SampledFrom([]scenario.Step{
-		{Wait: &duration},
+		{Wait: new(scenario.Wait(duration))},
 		{Rotate: &scenario.Rotate{}},
 		{Scale: &scenario.Scale{Pool: "pool-a", Replicas: number}},
 		{Create: &scenario.Create{Workload: &scenario.Workload{Name: "web", Pool: "pool-a", Replicas: &number}}},
-		{Annotate: &scenario.Edit{Target: scenario.Target{Machine: "pool-a/0"}, Set: map[string]string{"key": text}}},
+		{Annotate: &scenario.Annotate{Target: scenario.Target{Machine: "pool-a/0"}, Set: map[string]string{"key": text}}},
 		{Inject: &scenario.Inject{Fault: fault.CallError, Message: text, Times: number, For: duration}},
 		{Apply: &scenario.Manifest{
 			"apiVersion": "example.com/v1", "kind": "Widget", "metadata": map[string]any{"name": "w"}, "spec": anyValue(2).Draw(t, "spec"),
@@ -93,14 +94,14 @@ steps:
 
 // FuzzParse wants any bytes to be refused with a line, or else to survive being written and read again.
 func FuzzParse(f *testing.F) {
-	suites, err := scenario.Embedded()
+	suites, err := mcm.Language.Embedded()
 	NewWithT(f).Expect(err).NotTo(HaveOccurred())
 	for _, s := range suites {
 		f.Add(s.Text)
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
 		g := NewWithT(t)
-		parsed, err := scenario.Parse("fuzz.yaml", data)
+		parsed, err := mcm.Language.Parse("fuzz.yaml", data)
 		if err != nil {
 			g.Expect(strings.Split(err.Error(), "\n")).To(HaveEach(MatchRegexp(`^fuzz\.yaml(:[1-9]\d*: \PC+|: stopped after.*)$`)))
 			return

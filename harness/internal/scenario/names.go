@@ -5,6 +5,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"github.com/machinesim/machinesim/simulator/fault"
 )
 
 // nameKind is a kind of thing that a scenario brings about in one place and names in others.
@@ -43,7 +45,8 @@ func (n names) sorted(kinds ...nameKind) []string {
 	return all
 }
 
-func (n names) addGiven(given *Given) {
+func (c *checker) declareGiven(given *Given) {
+	n := c.names
 	n.add(secretName, DefaultSecret)
 	for _, zone := range given.AllZones() {
 		n.add(zoneName, zone.Name)
@@ -53,10 +56,10 @@ func (n names) addGiven(given *Given) {
 		n.add(secretName, cmp.Or(class.Secret, DefaultSecret))
 	}
 	for _, machine := range given.Machines {
-		n.addCreated(&Create{Machine: &machine})
+		(&Create{Machine: &machine}).declare(c)
 	}
 	for _, pool := range given.Pools {
-		n.addCreated(&Create{Pool: &pool})
+		(&Create{Pool: &pool}).declare(c)
 	}
 	for _, workload := range given.Workloads {
 		n.add(workloadName, workload.Name)
@@ -65,52 +68,7 @@ func (n names) addGiven(given *Given) {
 		n.add(budgetName, budget.Name)
 	}
 	for _, manifest := range given.Objects {
-		n.addManifest(manifest)
-	}
-}
-
-func (n names) addStep(step *Step) {
-	switch {
-	case step.Create != nil:
-		n.addCreated(step.Create)
-	case step.Apply != nil:
-		n.addManifest(*step.Apply)
-	case step.Inject != nil:
-		n.add(injectedKind, string(step.Inject.Fault))
-	case step.Mark != nil:
-		n.add(markName, *step.Mark)
-	}
-}
-
-func (n names) addCreated(create *Create) {
-	withClass := func(kind nameKind, name, class string) {
-		n.add(kind, name)
-		if class == "" {
-			n.add(className, name)
-		}
-	}
-	switch {
-	case create.Machine != nil:
-		withClass(machineName, create.Machine.Name, create.Machine.Class)
-	case create.Pool != nil:
-		withClass(poolName, create.Pool.Name, create.Pool.Class)
-	case create.Workload != nil:
-		n.add(workloadName, create.Workload.Name)
-	case create.Budget != nil:
-		n.add(budgetName, create.Budget.Name)
-	case create.VM != nil:
-		n.add(strayName, create.VM.Name)
-	}
-}
-
-func (n names) addManifest(manifest Manifest) {
-	n.add(manifestKind, manifest.Kind())
-	kinds := map[string]nameKind{
-		"Machine": machineName, "MachineDeployment": poolName, "MachineClass": className,
-		"Secret": secretName, "PodDisruptionBudget": budgetName,
-	}
-	if kind, ok := kinds[manifest.Kind()]; ok {
-		n.add(kind, manifest.Name())
+		manifest.declare(c)
 	}
 }
 
@@ -142,16 +100,16 @@ func (c *checker) referToMachine(name *string, also ...nameKind) {
 // referToObject also puts the kind into the API's spelling.
 func (c *checker) referToObject(object *string, needsName bool) {
 	word, name, named := strings.Cut(*object, "/")
-	kinds := slices.Concat(builtInAPI().kinds, c.names.sorted(manifestKind))
+	kinds := slices.Concat(c.api().kinds, c.names.sorted(manifestKind))
 	kind := spelledAsKind(word, kinds)
 	*object = kind + strings.TrimPrefix(*object, word)
 	switch {
 	case !c.among(c.lines[object], "kind", kind, kinds):
 	case name == "" && (named || needsName), strings.Contains(name, "/"):
 		c.refuse(object, "object needs KIND/NAME, not %s; a namespace goes under the key namespace", quoted(*object))
-	case kind == "Machine":
+	case kind == c.vocabulary.MachineKind:
 		c.referAt(object, name, machineName)
-	case kind == "MachineDeployment":
+	case kind == c.vocabulary.PoolKind:
 		c.referAt(object, name, poolName)
 	}
 }
@@ -159,12 +117,19 @@ func (c *checker) referToObject(object *string, needsName bool) {
 // referToResource checks a resource as RBAC writes it.
 func (c *checker) referToResource(resource *string) {
 	base, subresource, hasSubresource := strings.Cut(*resource, "/")
-	known := slices.Concat(builtInAPI().resources, mapped(c.names.sorted(manifestKind), resourceOf))
+	known := slices.Concat(c.api().resources, mapped(c.names.sorted(manifestKind), resourceOf))
 	if c.among(c.lines[resource], "resource", base, known) && hasSubresource {
-		subresources := wordsOf("subresource")
+		subresources := c.Words("subresource")
 		if base == "pods" {
 			subresources = []string{"eviction", "status", "binding"}
 		}
 		c.among(c.lines[resource], "subresource", subresource, subresources)
+	}
+}
+
+// callsOfMachine refuses to narrow, to one machine, calls that never name one.
+func (c *checker) callsOfMachine(machine *string, op string) {
+	if *machine != "" && (op == string(fault.List) || op == string(fault.Volumes)) {
+		c.refuse(machine, "a %s call is about no one machine, so none would match", op)
 	}
 }

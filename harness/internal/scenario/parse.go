@@ -8,14 +8,14 @@ import (
 )
 
 // Parse reads and checks one scenario. Its error is Problems, with all that is wrong in the file.
-func Parse(file string, data []byte) (*Scenario, error) {
+func (l *Language) Parse(file string, data []byte) (*Scenario, error) {
 	found := &findings{file: file}
 	root := readTree(data, found)
 	if root == nil || !isSupported(root, found) {
 		return nil, found.err()
 	}
 	var doc document
-	decoded := &decoder{findings: found, lines: map[any]int{}, broken: map[any]bool{}}
+	decoded := &decoder{Language: l, findings: found, lines: map[any]int{}, broken: map[any]bool{}}
 	decoded.decode(place{field{key: "the scenario", value: reflect.ValueOf(&doc).Elem()}, root.Line}, root)
 	check(&doc.Scenario, decoded)
 	if err := found.err(); err != nil {

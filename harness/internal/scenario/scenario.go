@@ -1,5 +1,5 @@
 // Package scenario is the scenario language: its types, and the code that reads, checks and writes them.
-// It runs nothing. It may import reports, simulator/fault, and the packages that name things a file can mention.
+// It runs nothing, and is given the words of a machine API. It may import reports, simulator/fault, state and invariant.
 //
 // The struct tags are the grammar: `key` gives a field's name in a file, and `doc` its text in the JSON Schema.
 package scenario

@@ -3,21 +3,18 @@ package scenario
 import (
 	"encoding/json"
 	"reflect"
-	"slices"
 	"time"
 
 	"github.com/google/jsonschema-go/jsonschema"
 	"k8s.io/apimachinery/pkg/util/intstr"
-
-	"github.com/machinesim/machinesim/simulator/fault"
 )
 
 //go:generate go test . -ginkgo.focus "schema.json is current" -update
 
 // Schema is the JSON Schema of a scenario file, for editors. It knows shapes and fixed words; only Parse
 // knows names, CEL, sums and contradictions.
-func Schema() ([]byte, error) {
-	builder := schemaBuilder{definitions: map[string]*jsonschema.Schema{}}
+func (l *Language) Schema() ([]byte, error) {
+	builder := schemaBuilder{l, map[string]*jsonschema.Schema{}}
 	root := builder.object(fieldsOf(reflect.ValueOf(document{})))
 	root.Schema, root.Title = "http://json-schema.org/draft-07/schema#", "machinesim scenario"
 	root.Definitions = builder.definitions
@@ -28,20 +25,25 @@ func Schema() ([]byte, error) {
 	return append(data, '\n'), err
 }
 
-type schemaBuilder struct{ definitions map[string]*jsonschema.Schema }
+type schemaBuilder struct {
+	*Language
+	definitions map[string]*jsonschema.Schema
+}
 
 func (b schemaBuilder) of(model reflect.Type, f field) *jsonschema.Schema {
-	switch reflect.Zero(model).Interface().(type) {
+	pointer := reflect.New(model)
+	if value, ok := pointer.Interface().(alias); ok {
+		return b.of(reflect.TypeOf(value.writtenAs()), f)
+	}
+	switch pointer.Elem().Interface().(type) {
 	case time.Duration:
 		return &jsonschema.Schema{Types: []string{"string", "integer"}, Maximum: new(0.0), Pattern: `^(0|([0-9]*\.?[0-9]+(ns|us|µs|ms|s|m|h))+)$`}
 	case intstr.IntOrString:
 		return &jsonschema.Schema{Types: []string{"integer", "string"}, Minimum: new(0.0), Pattern: `^[0-9]+%?$`}
 	case Texts:
-		return anyOf(textSchema(f), &jsonschema.Schema{Type: "array", Items: textSchema(f), MinItems: new(1)})
-	case Fields:
-		return &jsonschema.Schema{Type: "object"}
-	case Manifest:
-		return &jsonschema.Schema{Type: "object", Required: []string{"apiVersion", "kind", "metadata"}}
+		return anyOf(b.text(f), &jsonschema.Schema{Type: "array", Items: b.text(f), MinItems: new(1)})
+	case Fields, Manifest:
+		return b.refined(pointer, &jsonschema.Schema{Type: "object"})
 	}
 	switch model.Kind() {
 	case reflect.Pointer:
@@ -53,7 +55,7 @@ func (b schemaBuilder) of(model reflect.Type, f field) *jsonschema.Schema {
 	case reflect.Map:
 		schema := &jsonschema.Schema{Type: "object", AdditionalProperties: b.of(model.Elem(), field{})}
 		if f.words != "" {
-			schema.PropertyNames = textSchema(f)
+			schema.PropertyNames = b.text(f)
 		}
 		return schema
 	case reflect.Bool:
@@ -61,7 +63,7 @@ func (b schemaBuilder) of(model reflect.Type, f field) *jsonschema.Schema {
 	case reflect.Int:
 		return numberSchema(f)
 	}
-	return textSchema(f)
+	return b.text(f)
 }
 
 func numberSchema(f field) *jsonschema.Schema {
@@ -75,13 +77,13 @@ func numberSchema(f field) *jsonschema.Schema {
 	return schema
 }
 
-// textSchema takes an unquoted True or number too, as the parser does.
-func textSchema(f field) *jsonschema.Schema {
+// text takes an unquoted True or number too, as the parser does.
+func (b schemaBuilder) text(f field) *jsonschema.Schema {
 	if f.words == "" {
 		return &jsonschema.Schema{Types: []string{"string", "number", "boolean"}}
 	}
 	schema := &jsonschema.Schema{}
-	for _, word := range wordsOf(f.words) {
+	for _, word := range b.Words(f.words) {
 		if schema.Enum = append(schema.Enum, word); word == "True" || word == "False" {
 			schema.Enum = append(schema.Enum, word == "True")
 		}
@@ -92,46 +94,29 @@ func textSchema(f field) *jsonschema.Schema {
 func (b schemaBuilder) reference(model reflect.Type) *jsonschema.Schema {
 	if _, begun := b.definitions[model.Name()]; !begun {
 		b.definitions[model.Name()] = nil // A trigger holds steps.
-		b.definitions[model.Name()] = b.define(reflect.New(model))
+		b.definitions[model.Name()] = b.refined(reflect.New(model), b.object(fieldsOf(reflect.Zero(model))))
 	}
 	return &jsonschema.Schema{Ref: "#/definitions/" + model.Name()}
 }
 
-func (b schemaBuilder) define(pointer reflect.Value) *jsonschema.Schema {
-	schema := b.object(fieldsOf(pointer.Elem()))
+// refined adds to a schema what the tags of its type cannot say.
+func (b schemaBuilder) refined(pointer reflect.Value, schema *jsonschema.Schema) *jsonschema.Schema {
 	switch value := pointer.Interface().(type) {
+	case refiner:
+		return value.refine(b, schema)
 	case *Count:
 		schema.MinProperties = new(1)
-		return anyOf(b.of(reflect.TypeFor[int](), field{}), schema)
-	case *Rotate:
-		return anyOf(&jsonschema.Schema{Enum: []any{rotateDefault}}, schema)
-	case *Create:
-		schema = anyOf()
-		for _, kind := range value.kinds() {
-			choice := b.object(fieldsToCreate(kind.key, reflect.Zero(kind.value.Type().Elem())))
-			if kind.key == "budget" {
-				choice.OneOf = eachRequired("minAvailable", "maxUnavailable")
-			}
-			schema.AnyOf = append(schema.AnyOf, choice)
-		}
+		return anyOf(numberSchema(field{}), schema)
 	case *Step:
 		schema.MinProperties, schema.MaxProperties = new(1), new(1)
-	case *Delete, *Edit, *Patch:
-		schema.OneOf = eachRequired(targetKeys()...)
-	case *When:
-		schema.OneOf = eachRequired("call", "write")
 	case *Budget:
-		schema.OneOf = eachRequired("minAvailable", "maxUnavailable")
-	case *Inject:
-		schema.AllOf = faultSchemas()
-	case *Expect:
-		schema.Not = &jsonschema.Schema{Required: []string{"within", "throughout"}}
-		for _, rule := range subjectRules() {
-			subject := onlyKeys(rule.keys())
-			subject.Required, subject.AnyOf = []string{string(rule.subject)}, eachRequired(rule.facts...)
-			schema.AnyOf = append(schema.AnyOf, subject)
-		}
+		return withOneOf(schema, "minAvailable", "maxUnavailable")
 	}
+	return schema
+}
+
+func withOneOf(schema *jsonschema.Schema, keys ...string) *jsonschema.Schema {
+	schema.OneOf = eachRequired(keys...)
 	return schema
 }
 
@@ -148,15 +133,6 @@ func (b schemaBuilder) object(fields []field) *jsonschema.Schema {
 		}
 	}
 	return schema
-}
-
-func faultSchemas() []*jsonschema.Schema {
-	return mapped(fault.Catalog(), func(kind fault.Description) *jsonschema.Schema {
-		fields := onlyKeys(slices.Concat([]string{"fault"}, keysOfFault(kind)))
-		fields.Required, fields.Description = kind.Required, kind.Effect
-		isKind := map[string]*jsonschema.Schema{"fault": {Const: new(any(string(kind.Kind)))}}
-		return &jsonschema.Schema{If: &jsonschema.Schema{Properties: isKind, Required: []string{"fault"}}, Then: fields}
-	})
 }
 
 func onlyKeys(keys []string) *jsonschema.Schema {

@@ -30,12 +30,12 @@ func (s *Scenario) Secrets() (secrets []map[string]any) {
 
 // MarshalRedacted is Marshal for a file that others will read. The values of Secrets become a word that is base64
 // too, so the file still runs.
-func MarshalRedacted(s *Scenario) ([]byte, error) {
+func (l *Language) MarshalRedacted(s *Scenario) ([]byte, error) {
 	text, err := Marshal(s)
 	if err != nil || len(s.Secrets()) == 0 {
 		return text, err
 	}
-	copied, err := Parse(s.File, text)
+	copied, err := l.Parse(s.File, text)
 	if err != nil {
 		return nil, err
 	}

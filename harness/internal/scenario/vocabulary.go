@@ -1,61 +1,74 @@
 package scenario
 
 import (
-	"github.com/gardener/machine-controller-manager/pkg/apis/machine/v1alpha1"
-	"github.com/gardener/machine-controller-manager/pkg/util/provider/machinecodes/codes"
+	"reflect"
+	"slices"
+	"sync"
 
-	"github.com/machinesim/machinesim/harness/classify"
+	"k8s.io/apimachinery/pkg/runtime"
+
 	"github.com/machinesim/machinesim/harness/internal/invariant"
 	"github.com/machinesim/machinesim/harness/internal/state"
-	"github.com/machinesim/machinesim/internal/simulator/reference"
 	"github.com/machinesim/machinesim/simulator/fault"
 )
 
-// Phases lists the phases that a Machine can be in.
-func Phases() []string { return wordsOf("phase") }
+// Vocabulary is what the language takes from a machine API.
+type Vocabulary struct {
+	// Features are what a scenario may need, Codes what a driver may answer, and Categories what those are sorted into.
+	Features, Codes, Categories []string
+	// Phases, Operations and OperationStates are those of a machine's status.
+	Phases, Operations, OperationStates []string
 
-// wordsOf lists the valid words of a vocabulary, by the name in a field's `words` tag. Empty text means none.
-func wordsOf(vocabulary string) []string {
-	switch vocabulary {
+	Group                                     string
+	MachineKind, SetKind, PoolKind, ClassKind string
+	// AddToScheme and MachineSpec give the types against which manifests, patches and a `spec` are read.
+	AddToScheme func(*runtime.Scheme) error
+	MachineSpec reflect.Type
+}
+
+// Language reads the scenarios of one machine API.
+type Language struct {
+	vocabulary Vocabulary
+	api        func() *api
+}
+
+// NewLanguage costs nothing until a scenario is read.
+func NewLanguage(v Vocabulary) *Language {
+	return &Language{v, sync.OnceValue(func() *api { return newAPI(v.AddToScheme) })}
+}
+
+// Words lists the valid words, by the name in a field's `words` tag. Empty text means none.
+func (l *Language) Words(name string) []string {
+	orNone := func(words []string) []string { return append(slices.Clone(words), "") }
+	switch name {
 	case "feature":
-		return reference.Features()
+		return l.vocabulary.Features
+	case "code":
+		return l.vocabulary.Codes
+	case "category":
+		return orNone(l.vocabulary.Categories)
+	case "phase":
+		return orNone(l.vocabulary.Phases)
+	case "operation":
+		return orNone(l.vocabulary.Operations)
+	case "operation state":
+		return orNone(l.vocabulary.OperationStates)
 	case "invariant":
-		return mapped(invariant.All(), func(i invariant.Invariant) string { return i.Name })
+		return invariant.Names()
 	case "fault":
 		return mapped(fault.Catalog(), func(d fault.Description) string { return string(d.Kind) })
 	case "fault to heal":
-		return append(wordsOf("fault"), HealAll)
+		return append(l.Words("fault"), string(HealAll))
 	case "driver call":
-		return asText(fault.Ops()...)
+		return mapped(fault.Ops(), func(op fault.Op) string { return string(op) })
 	case "call":
-		return append(wordsOf("driver call"), state.OpEvict, state.OpPodDelete, state.OpDetach)
-	case "code":
-		var names []string
-		for code := codes.Canceled; code <= codes.Uninitialized; code++ {
-			names = append(names, code.String())
-		}
-		return names
+		return append(l.Words("driver call"), state.OpEvict, state.OpPodDelete, state.OpDetach)
 	case "error code":
-		return append(wordsOf("code"), "")
-	case "category":
-		return []string{
-			classify.Unauthenticated, classify.Unauthorized, classify.QuotaExceeded, classify.RateLimitsExceeded,
-			classify.Dependencies, classify.RetryableDependencies, classify.ResourcesDepleted, classify.ConfigurationProblem,
-			classify.RetryableConfigurationProblem, classify.ProblematicWebhook, "",
-		}
-	case "phase":
-		return asText(v1alpha1.MachinePending, v1alpha1.MachineAvailable, v1alpha1.MachineRunning, v1alpha1.MachineTerminating,
-			v1alpha1.MachineUnknown, v1alpha1.MachineFailed, v1alpha1.MachineCrashLoopBackOff, v1alpha1.MachineInPlaceUpdating,
-			v1alpha1.MachineInPlaceUpdateSuccessful, v1alpha1.MachineInPlaceUpdateFailed, "")
-	case "operation":
-		return asText(v1alpha1.MachineOperationCreate, v1alpha1.MachineOperationUpdate, v1alpha1.MachineOperationInPlaceUpdate,
-			v1alpha1.MachineOperationDrainNode, v1alpha1.MachineOperationHealthCheck, v1alpha1.MachineOperationDelete, "")
-	case "operation state":
-		return asText(v1alpha1.MachineStateProcessing, v1alpha1.MachineStateFailed, v1alpha1.MachineStateSuccessful, "")
+		return orNone(l.vocabulary.Codes)
 	case "API verb":
-		return append([]string{"get", "list", "watch"}, wordsOf("write verb")...)
+		return append([]string{"get", "list", "watch"}, l.Words("write verb")...)
 	case "expected condition status":
-		return append(wordsOf("condition status"), Absent)
+		return append(l.Words("condition status"), Absent)
 	}
 	return map[string][]string{
 		"write verb":       {"create", "update", "patch", "delete"},
@@ -64,11 +77,11 @@ func wordsOf(vocabulary string) []string {
 		"volume":           {"cloud", "nfs"},
 		"subresource":      {"status", "scale"},
 		"moment":           {Before, After},
-		"thing to restart": {Controller},
+		"thing to restart": {string(Controller)},
 		"cluster":          {"control", "target"},
 		"cloud resource":   {"vm", "nic", "disk"},
 		"VM state":         {"stopped", "failed"},
-	}[vocabulary]
+	}[name]
 }
 
 func mapped[T, U any](things []T, convert func(T) U) []U {
@@ -77,8 +90,4 @@ func mapped[T, U any](things []T, convert func(T) U) []U {
 		converted = append(converted, convert(thing))
 	}
 	return converted
-}
-
-func asText[T ~string](words ...T) []string {
-	return mapped(words, func(word T) string { return string(word) })
 }

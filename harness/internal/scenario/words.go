@@ -12,58 +12,6 @@ import (
 	"k8s.io/apimachinery/pkg/util/intstr"
 )
 
-// Verb is the step's key in a file. It is empty if no verb is set.
-func (s *Step) Verb() string {
-	for _, field := range fieldsOf(reflect.ValueOf(s).Elem()) {
-		if !field.value.IsZero() {
-			return field.key
-		}
-	}
-	return ""
-}
-
-// String is the step in words, verb included: "delete worker-1".
-func (s *Step) String() string { return s.Verb() + " " + s.argument() }
-
-func (s *Step) argument() string {
-	switch {
-	case s.Create != nil:
-		kind, thing := s.Create.chosen()
-		if !thing.IsValid() {
-			return ""
-		}
-		return named(kind, thing.FieldByName("Name").String()) + details(thing, "name", "spec", "template", "labels", "annotations")
-	case s.Delete != nil:
-		return s.Delete.String() + details(reflect.ValueOf(s.Delete), targetKeys()...)
-	case s.Scale != nil:
-		return fmt.Sprint(s.Scale.Pool, " to ", s.Scale.Replicas, details(reflect.ValueOf(s.Scale), "pool", "replicas"))
-	case s.Rollout != nil:
-		return s.Rollout.Pool + details(reflect.ValueOf(s.Rollout), "pool")
-	case s.Label != nil || s.Annotate != nil:
-		edit := cmp.Or(s.Label, s.Annotate)
-		return edit.String() + details(reflect.ValueOf(edit), targetKeys()...)
-	case s.Apply != nil:
-		return s.Apply.Kind() + "/" + s.Apply.Name()
-	case s.Patch != nil:
-		return s.Patch.String() + details(reflect.ValueOf(s.Patch), append(targetKeys(), "merge")...)
-	case s.Inject != nil:
-		return string(s.Inject.Fault) + details(reflect.ValueOf(s.Inject), "fault")
-	case s.Rotate != nil:
-		return rotateDefault + details(reflect.ValueOf(s.Rotate))
-	case s.Wait != nil:
-		return FormatDuration(*s.Wait)
-	case s.When != nil:
-		return s.When.String()
-	case s.Expect != nil:
-		return s.Expect.String()
-	}
-	return valueOr(cmp.Or(s.Heal, s.Restart, s.Mark), "")
-}
-
-func targetKeys() []string {
-	return []string{"machine", "pool", "node", "workload", "budget", "object"}
-}
-
 // named leaves out "machine", the kind that most steps are about.
 func named(kind, name string) string {
 	if kind == "machine" || kind == "object" {
@@ -72,55 +20,17 @@ func named(kind, name string) string {
 	return kind + " " + name
 }
 
-func (t Target) String() string {
-	for _, field := range fieldsOf(reflect.ValueOf(t)) {
-		if !field.value.IsZero() {
-			return named(field.key, field.value.String())
-		}
-	}
-	return ""
-}
-
-// String is what sets the trigger off: "call create (at after)".
-func (w *When) String() string {
-	event := "call " + string(w.Call)
-	if w.Write != "" {
-		event = "write " + w.Write
-	}
-	return event + details(reflect.ValueOf(w), "call", "write", "do")
-}
-
-// String is the expectation in words: "machine worker-1 gone within 2m".
-func (e *Expect) String() string {
-	subject := string(e.Subject())
-	var words string
-	for _, field := range fieldsOf(reflect.ValueOf(e).Elem()) {
-		if field.key == subject {
-			words = phrase(field)
-		}
-	}
-	if facts := phrases(reflect.ValueOf(e), subject, "within", "throughout"); len(facts) > 0 {
-		words += " " + strings.Join(facts, ", ")
-	}
-	if e.Within > 0 {
-		words += " within " + FormatDuration(e.Within)
-	}
-	if e.Throughout > 0 {
-		words += " throughout " + FormatDuration(e.Throughout)
-	}
-	return words
-}
-
-func details(of reflect.Value, except ...string) string {
+// details is what a struct states, in parentheses.
+func details(of any, except ...string) string {
 	if stated := phrases(of, except...); len(stated) > 0 {
 		return " (" + strings.Join(stated, ", ") + ")"
 	}
 	return ""
 }
 
-func phrases(of reflect.Value, except ...string) []string {
+func phrases(of any, except ...string) []string {
 	var stated []string
-	for _, field := range fieldsOf(reflect.Indirect(of)) {
+	for _, field := range fieldsOf(reflect.Indirect(reflect.ValueOf(of))) {
 		if !field.value.IsZero() && !slices.Contains(except, field.key) {
 			stated = append(stated, phrase(field))
 		}
@@ -164,7 +74,7 @@ func inWords(v reflect.Value) string {
 		return pairs(value)
 	}
 	if v.Kind() == reflect.Struct {
-		return strings.Join(phrases(v), ", ")
+		return strings.Join(phrases(v.Interface()), ", ")
 	}
 	return strings.Join(strings.Fields(fmt.Sprint(v.Interface())), " ")
 }

@@ -9,7 +9,6 @@ import (
 	"github.com/machinesim/machinesim/harness/internal/dialect/mcm"
 	"github.com/machinesim/machinesim/harness/internal/engine"
 	"github.com/machinesim/machinesim/harness/internal/runspec"
-	"github.com/machinesim/machinesim/harness/internal/scenario"
 	"github.com/machinesim/machinesim/harness/internal/verdict"
 	"github.com/machinesim/machinesim/reports"
 )
@@ -19,7 +18,7 @@ import (
 func (p *Process) postMortem(task runspec.Case, record *reports.Record, cause error) reports.Result {
 	trace, log := p.output.lastTraceback(), p.output.log.Lines(logLines)
 	result := reports.Result{File: task.File, Seed: task.Seed}
-	s, err := scenario.Parse(task.File, task.Text)
+	s, err := mcm.Language.Parse(task.File, task.Text)
 	if err == nil {
 		result = engine.Describe(s, task.Seed)
 	}

@@ -25,7 +25,6 @@ import (
 	"github.com/machinesim/machinesim/harness/internal/operator"
 	"github.com/machinesim/machinesim/harness/internal/provider"
 	"github.com/machinesim/machinesim/harness/internal/runspec"
-	"github.com/machinesim/machinesim/harness/internal/scenario"
 	"github.com/machinesim/machinesim/harness/internal/state"
 	"github.com/machinesim/machinesim/harness/internal/subject"
 	"github.com/machinesim/machinesim/reports"
@@ -111,7 +110,7 @@ func (s *server) run(t *testing.T, next job) error {
 	if err != nil {
 		return err
 	}
-	parsed, err := scenario.Parse(next.Task.File, next.Task.Text)
+	parsed, err := mcm.Language.Parse(next.Task.File, next.Task.Text)
 	if err != nil {
 		return err
 	}

@@ -11,6 +11,7 @@ import (
 	. "github.com/onsi/gomega"
 	"sigs.k8s.io/yaml"
 
+	"github.com/machinesim/machinesim/harness/internal/dialect/mcm"
 	"github.com/machinesim/machinesim/harness/internal/invariant"
 	"github.com/machinesim/machinesim/harness/internal/runner"
 	"github.com/machinesim/machinesim/harness/internal/runspec"
@@ -48,7 +49,7 @@ func loadCatches(g Gomega) (catches []catch) {
 }
 
 func loadScenarios() map[string]*scenario.Scenario {
-	all, err := scenario.Embedded()
+	all, err := mcm.Language.Embedded()
 	Expect(err).NotTo(HaveOccurred())
 	byName := map[string]*scenario.Scenario{}
 	for _, s := range all {

@@ -8,6 +8,7 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/machinesim/machinesim/harness"
+	"github.com/machinesim/machinesim/harness/internal/dialect/mcm"
 	"github.com/machinesim/machinesim/harness/internal/explore"
 	"github.com/machinesim/machinesim/harness/internal/scenario"
 	"github.com/machinesim/machinesim/internal/simulator/reference"
@@ -26,7 +27,7 @@ func firstFinding(b *testing.B, options harness.ExploreOptions) *scenario.Scenar
 	if len(result.Findings) == 0 {
 		return nil
 	}
-	found, err := scenario.Load(result.Findings[0])
+	found, err := mcm.Language.Load(result.Findings[0])
 	g.Expect(err).NotTo(HaveOccurred())
 	return found[0]
 }

@@ -1,6 +1,6 @@
 // Package reference is a Machine, MachineSet and MachineDeployment controller on MCM's API that keeps every
 // rule the suites check, and a catalog of ways to break it on purpose.
-// It imports nothing else of the project: it needs only API servers and a driver.
+// Of the project it imports only keys and settings: it needs only API servers and a driver.
 package reference
 
 import (
@@ -16,28 +16,17 @@ import (
 	"k8s.io/client-go/rest"
 	"k8s.io/utils/clock"
 
+	"github.com/machinesim/machinesim/internal/mcmkeys"
 	"github.com/machinesim/machinesim/internal/simulator/reference/internal/config"
 	"github.com/machinesim/machinesim/internal/simulator/reference/internal/controller"
 	"github.com/machinesim/machinesim/internal/simulator/reference/internal/defect"
+	"github.com/machinesim/machinesim/reports"
 )
 
 // Clock is where the controller reads the time and waits.
 type Clock interface {
 	Now() time.Time
 	AfterFunc(time.Duration, func()) clock.Timer
-}
-
-// Settings are the timeouts and limits that MCM takes as flags. There are no defaults: zero is a value.
-type Settings struct {
-	DrainTimeout      time.Duration
-	CreationTimeout   time.Duration
-	HealthTimeout     time.Duration
-	MaxEvictRetries   int
-	OrphanPeriod      time.Duration
-	PVDetachTimeout   time.Duration
-	PVReattachTimeout time.Duration
-	NodeConditions    []string
-	Workers           int
 }
 
 // Config says what to run the controller against.
@@ -48,8 +37,9 @@ type Config struct {
 	Namespace string
 	Driver    driver.Driver
 	// Clock is the real one if nil.
-	Clock    Clock
-	Settings Settings
+	Clock Clock
+	// Settings have no defaults: zero is a value.
+	Settings reports.Settings
 	// Defect is empty, or the name of one of Defects.
 	Defect string
 }
@@ -67,7 +57,7 @@ func Run(ctx context.Context, c Config) error {
 	}
 	parts, err := controller.New(controller.Config{
 		Control: c.Control, Target: cmp.Or(c.Target, c.Control), Namespace: cmp.Or(c.Namespace, metav1.NamespaceDefault),
-		Driver: c.Driver, Clock: c.Clock, Settings: config.Settings(c.Settings), Waits: config.DefaultWaits(),
+		Driver: c.Driver, Clock: c.Clock, Settings: c.Settings, Waits: config.DefaultWaits(),
 	})
 	if err != nil {
 		return fmt.Errorf("making the reference controller's clients: %w", err)
@@ -85,9 +75,7 @@ func Run(ctx context.Context, c Config) error {
 }
 
 // Features lists what the controller does beyond the core profile.
-func Features() []string {
-	return []string{"instance-deletion-suspension", "strict-suspension", "prompt-force", "pool-force-deletion", "budget-override", "deletion-error-codes"}
-}
+func Features() []string { return mcmkeys.Features() }
 
 // Defects lists the values that Config.Defect takes, by name.
 func Defects() []Defect {

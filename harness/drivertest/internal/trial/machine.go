@@ -4,6 +4,8 @@ import (
 	"github.com/gardener/machine-controller-manager/pkg/apis/machine/v1alpha1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/machinesim/machinesim/internal/mcmkeys"
 )
 
 const (
@@ -18,7 +20,7 @@ func NewMachine(name string) *v1alpha1.Machine {
 			Name: name, Namespace: namespace, UID: types.UID("uid-of-" + name),
 			CreationTimestamp: metav1.NewTime(epoch()),
 			Labels:            map[string]string{"name": className},
-			Annotations:       map[string]string{"machinepriority.machine.sapcloud.io": "3"},
+			Annotations:       map[string]string{mcmkeys.PriorityAnnotation: "3"},
 		},
 		Spec: v1alpha1.MachineSpec{Class: v1alpha1.ClassSpec{Kind: "MachineClass", Name: className}},
 	}

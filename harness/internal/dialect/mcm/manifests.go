@@ -12,6 +12,7 @@ import (
 
 	"github.com/machinesim/machinesim/harness/internal/dialect"
 	"github.com/machinesim/machinesim/harness/internal/scenario"
+	"github.com/machinesim/machinesim/internal/mcmkeys"
 )
 
 func ofKind(kind string) metav1.TypeMeta {
@@ -23,13 +24,13 @@ func named(name string) metav1.ObjectMeta {
 }
 
 func ofClass(name string) v1alpha1.MachineSpec {
-	return v1alpha1.MachineSpec{Class: v1alpha1.ClassSpec{Kind: "MachineClass", Name: name}}
+	return v1alpha1.MachineSpec{Class: v1alpha1.ClassSpec{Kind: classKind, Name: name}}
 }
 
 // Class implements dialect.Manifests.
 func (Dialect) Class(class dialect.Class) runtime.Object {
 	return &v1alpha1.MachineClass{
-		TypeMeta: ofKind("MachineClass"), ObjectMeta: named(class.Name),
+		TypeMeta: ofKind(classKind), ObjectMeta: named(class.Name),
 		Provider: class.Provider, ProviderSpec: runtime.RawExtension{Raw: class.Spec},
 		SecretRef: &corev1.SecretReference{Namespace: scenario.DefaultNamespace, Name: class.Secret},
 		// Gardener always sets this, and MCM v0.63.1 panics over a pool whose class has none.
@@ -42,7 +43,7 @@ func (Dialect) Class(class dialect.Class) runtime.Object {
 
 // Machine implements dialect.Manifests.
 func (Dialect) Machine(given scenario.Machine, class string) (runtime.Object, scenario.Fields) {
-	machine := &v1alpha1.Machine{TypeMeta: ofKind("Machine"), ObjectMeta: named(given.Name), Spec: ofClass(class)}
+	machine := &v1alpha1.Machine{TypeMeta: ofKind(machineKind), ObjectMeta: named(given.Name), Spec: ofClass(class)}
 	machine.Labels, machine.Annotations = given.Labels, given.Annotations
 	return machine, specAt(given.Spec, "spec")
 }
@@ -53,7 +54,7 @@ func (Dialect) Pool(given scenario.Pool, class string) (runtime.Object, scenario
 	maps.Copy(labels, given.Template.Labels)
 	maxSurge, maxUnavailable := given.Strategy()
 	return &v1alpha1.MachineDeployment{
-		TypeMeta: ofKind("MachineDeployment"), ObjectMeta: named(given.Name),
+		TypeMeta: ofKind(poolKind), ObjectMeta: named(given.Name),
 		Spec: v1alpha1.MachineDeploymentSpec{
 			Replicas: int32(given.Replicas),
 			Selector: &metav1.LabelSelector{MatchLabels: map[string]string{"name": labels["name"]}},
@@ -81,14 +82,14 @@ func specAt(spec scenario.Fields, path ...string) scenario.Fields {
 // Force implements dialect.Manifests.
 func (Dialect) Force(on bool) scenario.Fields {
 	if !on {
-		return scenario.At(nil, "metadata", "labels", ForceLabel)
+		return scenario.At(nil, "metadata", "labels", mcmkeys.ForceLabel)
 	}
-	return scenario.At("True", "metadata", "labels", ForceLabel)
+	return scenario.At("True", "metadata", "labels", mcmkeys.ForceLabel)
 }
 
 // IgnoreBudgets implements dialect.Manifests.
 func (Dialect) IgnoreBudgets(budgets []string) scenario.Fields {
-	return scenario.At(strings.Join(budgets, ","), "metadata", "annotations", IgnoreBudgetsAnnotation)
+	return scenario.At(strings.Join(budgets, ","), "metadata", "annotations", mcmkeys.IgnoreBudgetsAnnotation)
 }
 
 // Scale implements dialect.Manifests.
@@ -103,7 +104,7 @@ func (Dialect) MoveToClass(class string) scenario.Fields {
 func (Dialect) LiftSuspensions(annotations map[string]string) scenario.Fields {
 	lifted := map[string]any{}
 	for key := range annotations {
-		if strings.HasPrefix(key, SuspensionPrefix) {
+		if strings.HasPrefix(key, mcmkeys.SuspensionPrefix) {
 			lifted[key] = nil
 		}
 	}

@@ -1,5 +1,5 @@
 // Package mcm is the dialect of Gardener's machine-controller-manager, and the one place in the harness that spells
-// its kinds and keys. It may import dialect, scenario, state and reports.
+// its kinds and keys, those of mcmkeys apart. It may import dialect, scenario, state, classify and reports.
 package mcm
 
 import (
@@ -11,16 +11,11 @@ import (
 
 	"github.com/machinesim/machinesim/harness/internal/dialect"
 	"github.com/machinesim/machinesim/harness/internal/state"
+	"github.com/machinesim/machinesim/internal/mcmkeys"
 )
 
 // What an operator writes to ask for something. They are spelled out, since older releases of MCM lack their constants.
 const (
-	ForceLabel              = "force-deletion"
-	IgnoreBudgetsAnnotation = "machinesim.io/ignore-budgets"
-	// SuspensionPrefix, a slash and a purpose make the key of a suspension. Its value is the owner.
-	SuspensionPrefix = "suspend-instance-deletion.node.machine.sapcloud.io"
-
-	priorityAnnotation        = "machinepriority.machine.sapcloud.io"
 	triggerAnnotation         = "node.machine.sapcloud.io/trigger-deletion-by-mcm"
 	preserveAnnotation        = "node.machine.sapcloud.io/preserve"
 	creationTimeoutAnnotation = "node.machine.sapcloud.io/effective-creation-timeout"
@@ -43,14 +38,14 @@ func (Dialect) AddToScheme(scheme *runtime.Scheme) error { return v1alpha1.AddTo
 // Requests implements state.Words.
 func (Dialect) Requests(labels, annotations map[string]string) state.Requests {
 	var asked state.Requests
-	asked.Force, _ = strconv.ParseBool(labels[ForceLabel])
-	for budget := range strings.SplitSeq(annotations[IgnoreBudgetsAnnotation], ",") {
+	asked.Force, _ = strconv.ParseBool(labels[mcmkeys.ForceLabel])
+	for budget := range strings.SplitSeq(annotations[mcmkeys.IgnoreBudgetsAnnotation], ",") {
 		if budget = strings.TrimSpace(budget); strings.Contains(budget, "/") {
 			asked.IgnoreBudgets = append(asked.IgnoreBudgets, budget)
 		}
 	}
 	for key, owner := range annotations {
-		if purpose, suspends := strings.CutPrefix(key, SuspensionPrefix+"/"); suspends && purpose != "" && strings.TrimSpace(owner) != "" {
+		if purpose, suspends := strings.CutPrefix(key, mcmkeys.SuspensionPrefix+"/"); suspends && purpose != "" && strings.TrimSpace(owner) != "" {
 			if asked.Suspensions == nil {
 				asked.Suspensions = map[string]string{}
 			}
@@ -62,7 +57,7 @@ func (Dialect) Requests(labels, annotations map[string]string) state.Requests {
 			asked.Delete = append(asked.Delete, name)
 		}
 	}
-	priority, err := strconv.Atoi(annotations[priorityAnnotation])
+	priority, err := strconv.Atoi(annotations[mcmkeys.PriorityAnnotation])
 	asked.GoesFirst = err == nil && priority < defaultPriority
 	asked.Preserve = annotations[preserveAnnotation] != "" && annotations[preserveAnnotation] != "false"
 	return asked

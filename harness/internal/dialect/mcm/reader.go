@@ -55,7 +55,7 @@ func controllerOf(object metav1.Object, kind string) string {
 func (r *reader) machine(machine *v1alpha1.Machine, gone bool) *reports.MachineState {
 	last, asks := machine.Status.LastOperation, templateOf(machine.ObjectMeta, machine.Spec)
 	state := &reports.MachineState{
-		Name: machine.Name, Pool: controllerOf(machine, "MachineDeployment"), Set: controllerOf(machine, "MachineSet"),
+		Name: machine.Name, Pool: controllerOf(machine, poolKind), Set: controllerOf(machine, setKind),
 		Class: machine.Spec.Class.Name, Phase: string(machine.Status.CurrentStatus.Phase),
 		Operation: string(last.Type), State: string(last.State), ErrorCode: last.ErrorCode, Description: last.Description,
 		ProviderID: machine.Spec.ProviderID, Labels: machine.Labels, Annotations: machine.Annotations, Finalizers: machine.Finalizers,
@@ -108,7 +108,7 @@ func group(meta metav1.ObjectMeta, replicas int32, selector *metav1.LabelSelecto
 
 func (r *reader) set(set *v1alpha1.MachineSet, gone bool) *reports.PoolState {
 	state := group(set.ObjectMeta, set.Spec.Replicas, set.Spec.Selector, set.Spec.Template, gone)
-	state.Owner = controllerOf(set, "MachineDeployment")
+	state.Owner = controllerOf(set, poolKind)
 	r.poolOfSet[set.Name] = state.Owner
 	return state
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/gardener/machine-controller-manager/pkg/apis/machine/v1alpha1"
 
 	"github.com/machinesim/machinesim/harness/internal/dialect"
+	"github.com/machinesim/machinesim/internal/mcmkeys"
 	"github.com/machinesim/machinesim/reports"
 )
 
@@ -15,10 +16,10 @@ const nodePrefix = "node.machine.sapcloud.io/"
 // bookkeeping holds the fields in which MCM keeps its own notes, on objects that are not its own. None of them
 // gives the subject an excuse, or moves a pod.
 var bookkeeping = map[string][]string{
-	"Machine": slices.Concat([]string{"status", "spec.providerID"}, items("metadata.labels", v1alpha1.NodeLabelKey), items("metadata.annotations",
-		priorityAnnotation, preserveAnnotation, "machine.sapcloud.io/marked-for-deletion-time", nodePrefix+"last-applied-node-preserve-value")),
-	"MachineSet":        freezeMarks,
-	"MachineDeployment": slices.Concat(freezeMarks, items("metadata.annotations", "deployment.kubernetes.io/revision", "machine.sapcloud.io/last-deployment-replica-change-by-scaler-time")),
+	machineKind: slices.Concat([]string{"status", "spec.providerID"}, items("metadata.labels", v1alpha1.NodeLabelKey), items("metadata.annotations",
+		mcmkeys.PriorityAnnotation, preserveAnnotation, "machine.sapcloud.io/marked-for-deletion-time", nodePrefix+"last-applied-node-preserve-value")),
+	setKind:  freezeMarks,
+	poolKind: slices.Concat(freezeMarks, items("metadata.annotations", "deployment.kubernetes.io/revision", "machine.sapcloud.io/last-deployment-replica-change-by-scaler-time")),
 	"Node": slices.Concat(
 		items("metadata.labels", "node.gardener.cloud/machine-name", nodePrefix+"candidate-for-update", nodePrefix+"selected-for-update", nodePrefix+"update-result"),
 		items("metadata.annotations", nodePrefix+"last-applied-anno-labels-taints", nodePrefix+"last-applied-virtual-capacity", nodePrefix+"not-managed-by-mcm",
@@ -45,18 +46,18 @@ func (Dialect) IsControllersFinalizer(name string) bool {
 // Permit implements dialect.Rights.
 func (d Dialect) Permit(c dialect.Change) reports.WriteCondition {
 	finalizer, isFinalizer := c.Key("metadata.finalizers")
-	isMachineAPI := strings.HasPrefix(c.Kind, "Machine")
+	isMachineAPI := strings.HasPrefix(c.Kind, machineKind)
 	switch {
 	case c.Under(bookkeeping[c.Kind]...),
 		isFinalizer && (c.OwnField && isMachineAPI || d.IsControllersFinalizer(finalizer) && (isMachineAPI || c.Kind == "Node" || c.Kind == "Secret")):
 		return reports.Always
 	case isFinalizer && isMachineAPI:
 		return reports.Never
-	case c.Kind == "Machine":
+	case c.Kind == machineKind:
 		return permitOnMachine(c)
-	case c.Kind == "MachineSet":
+	case c.Kind == setKind:
 		return permitOnSet(c)
-	case c.Kind == "MachineDeployment":
+	case c.Kind == poolKind:
 		return permitOnPool(c)
 	case c.Kind == "Node" && c.Under("status.conditions[Terminating]"):
 		return reports.IfNodeIsLeaving
@@ -67,7 +68,7 @@ func (d Dialect) Permit(c dialect.Change) reports.WriteCondition {
 func permitOnMachine(c dialect.Change) reports.WriteCondition {
 	owner, isOwner := c.Key("metadata.ownerReferences")
 	annotation, _ := c.Key("metadata.annotations")
-	isOperatorsWord := c.Under("metadata.labels["+ForceLabel+"]") || annotation == IgnoreBudgetsAnnotation || strings.HasPrefix(annotation, SuspensionPrefix)
+	isOperatorsWord := c.Under("metadata.labels["+mcmkeys.ForceLabel+"]") || annotation == mcmkeys.IgnoreBudgetsAnnotation || strings.HasPrefix(annotation, mcmkeys.SuspensionPrefix)
 	switch {
 	case c.Verb == reports.Creates, c.Verb == reports.Deletes:
 		return reports.IfInAPool
@@ -109,14 +110,14 @@ func (d Dialect) PassedOn(f dialect.Field) (copies []dialect.Field) {
 	onNode, isOnNode := strings.CutPrefix(f.Path, "spec.nodeTemplate.")
 	capacity, isCapacity := strings.CutPrefix(f.Path, "nodeTemplate.virtualCapacity.")
 	switch {
-	case isInTemplate && (f.Kind == "MachineDeployment" || f.Kind == "MachineSet"):
-		machine := dialect.Field{Kind: "Machine", Path: inTemplate}
-		return append(d.PassedOn(machine), f, dialect.Field{Kind: "MachineSet", Path: f.Path}, machine)
-	case f.Kind == "MachineDeployment" && f.Under("metadata.labels", "metadata.annotations"):
-		return []dialect.Field{{Kind: "Machine", Path: f.Path}}
-	case isOnNode && f.Kind == "Machine":
+	case isInTemplate && (f.Kind == poolKind || f.Kind == setKind):
+		machine := dialect.Field{Kind: machineKind, Path: inTemplate}
+		return append(d.PassedOn(machine), f, dialect.Field{Kind: setKind, Path: f.Path}, machine)
+	case f.Kind == poolKind && f.Under("metadata.labels", "metadata.annotations"):
+		return []dialect.Field{{Kind: machineKind, Path: f.Path}}
+	case isOnNode && f.Kind == machineKind:
 		return []dialect.Field{{Kind: "Node", Path: onNode}}
-	case isCapacity && f.Kind == "MachineClass":
+	case isCapacity && f.Kind == classKind:
 		return []dialect.Field{{Kind: "Node", Path: "status.capacity." + capacity}}
 	}
 	return nil

@@ -10,6 +10,7 @@ import (
 
 	"github.com/machinesim/machinesim/harness/classify"
 	"github.com/machinesim/machinesim/harness/internal/triage/snapshot"
+	"github.com/machinesim/machinesim/internal/mcmkeys"
 )
 
 // A draft is for reading, so it has at most this many of anything.
@@ -78,7 +79,7 @@ func (s *story) tellSuspension() {
 	s.give("machines:\n    - name: worker-1\n      annotations:")
 	var keys []string
 	for i := range min(max(len(s.Holds), 1), maxInDraft) {
-		keys = append(keys, fmt.Sprintf("suspend-instance-deletion.node.machine.sapcloud.io/purpose-%d", i+1))
+		keys = append(keys, fmt.Sprintf(mcmkeys.SuspensionPrefix+"/purpose-%d", i+1))
 		s.give("      %s: owner-%d", keys[i], i+1)
 	}
 	s.step("delete: {machine: worker-1}")

@@ -8,7 +8,7 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/machinesim/machinesim/harness/internal/scenario"
+	"github.com/machinesim/machinesim/harness/internal/dialect/mcm"
 	"github.com/machinesim/machinesim/harness/internal/triage/snapshot"
 )
 
@@ -56,7 +56,7 @@ func Import(ctx context.Context, source Source, machine string) (Draft, error) {
 		draft.Notes = append(draft.Notes, "assumed: "+assumption)
 	}
 	draft.Scenario = story.render()
-	if _, err := scenario.Parse("draft", draft.Scenario); err != nil {
+	if _, err := mcm.Language.Parse("draft", draft.Scenario); err != nil {
 		return draft, fmt.Errorf("the draft does not lint, which is a bug in machinesim: %w", err)
 	}
 	return draft, nil

@@ -8,13 +8,14 @@ import (
 	"time"
 
 	"github.com/machinesim/machinesim/harness/internal/triage/snapshot/shape"
+	"github.com/machinesim/machinesim/internal/mcmkeys"
 )
 
 // Suspension is the Kind of MCM's Hold.
 const Suspension = "suspension"
 
 var holdKinds = map[string]string{
-	"suspend-instance-deletion.node.machine.sapcloud.io": Suspension,
+	mcmkeys.SuspensionPrefix:                             Suspension,
 	"pre-drain.delete.hook.machine.cluster.x-k8s.io":     "pre-drain hook",
 	"pre-terminate.delete.hook.machine.cluster.x-k8s.io": "pre-terminate hook",
 }
@@ -40,7 +41,7 @@ func (r *reader) addMachine(o object, api API) {
 	if api == MCM {
 		m.Node = cmp.Or(labels["node"], o.status.Text("node"))
 	}
-	m.Forced, _ = strconv.ParseBool(labels["force-deletion"])
+	m.Forced, _ = strconv.ParseBool(labels[mcmkeys.ForceLabel])
 	m.CreationTimeout, _ = time.ParseDuration(o.spec.Text("creationTimeout"))
 	m.DrainTimeout, _ = time.ParseDuration(cmp.Or(o.spec.Text("drainTimeout"), o.spec.Text("nodeDrainTimeout"), o.spec.Text("deletion", "nodeDrainTimeoutSeconds")+"s"))
 	if failure := cmp.Or(o.status.Text("failureMessage"), o.status.Text("errorMessage"), o.status.Text("deprecated", "v1beta1", "failureMessage")); failure != "" {

@@ -25,7 +25,7 @@ func Reference(defect string) subject.Subject {
 		Start: func(ctx context.Context, env subject.Environment) error {
 			return reference.Run(ctx, reference.Config{
 				Control: env.Control, Target: env.Target, Namespace: env.Namespace, Driver: env.Driver,
-				Clock: env.Clock, Settings: reference.Settings(env.Settings), Defect: defect,
+				Clock: env.Clock, Settings: env.Settings, Defect: defect,
 			})
 		},
 	}

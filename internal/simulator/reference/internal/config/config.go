@@ -1,21 +1,8 @@
-// Package config holds every timeout, limit and wait of the reference controller.
+// Package config holds the waits of the reference controller that are no settings.
 // It imports only the standard library.
 package config
 
 import "time"
-
-// Settings are what MCM takes as flags. A Machine's spec overrides some of them.
-type Settings struct {
-	DrainTimeout      time.Duration
-	CreationTimeout   time.Duration
-	HealthTimeout     time.Duration
-	MaxEvictRetries   int
-	OrphanPeriod      time.Duration
-	PVDetachTimeout   time.Duration
-	PVReattachTimeout time.Duration
-	NodeConditions    []string
-	Workers           int
-}
 
 // Waits are what MCM has as constants.
 type Waits struct {

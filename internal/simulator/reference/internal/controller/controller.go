@@ -16,6 +16,7 @@ import (
 	"github.com/machinesim/machinesim/internal/simulator/reference/internal/machine"
 	"github.com/machinesim/machinesim/internal/simulator/reference/internal/pool"
 	"github.com/machinesim/machinesim/internal/simulator/reference/internal/provider"
+	"github.com/machinesim/machinesim/reports"
 )
 
 // Config is what the controller needs.
@@ -24,7 +25,7 @@ type Config struct {
 	Namespace       string
 	Driver          driver.Driver
 	Clock           loop.Clock
-	Settings        config.Settings
+	Settings        reports.Settings
 	Waits           config.Waits
 }
 

@@ -16,6 +16,7 @@ import (
 	"github.com/machinesim/machinesim/internal/simulator/reference/internal/kube"
 	"github.com/machinesim/machinesim/internal/simulator/reference/internal/loop"
 	"github.com/machinesim/machinesim/internal/simulator/reference/internal/provider"
+	"github.com/machinesim/machinesim/reports"
 )
 
 // Terms are what a drain's owner allows.
@@ -92,14 +93,14 @@ type Drainer struct {
 
 	loop     *loop.Loop
 	objects  *kube.Objects
-	settings config.Settings
+	settings reports.Settings
 	waits    config.Waits
 	// origins maps a volume that is on its way to the Node that it left.
 	origins map[string]string
 }
 
 // New returns a Drainer.
-func New(l *loop.Loop, objects *kube.Objects, cloud *provider.Provider, settings config.Settings, waits config.Waits) *Drainer {
+func New(l *loop.Loop, objects *kube.Objects, cloud *provider.Provider, settings reports.Settings, waits config.Waits) *Drainer {
 	d := &Drainer{loop: l, objects: objects, settings: settings, waits: waits, origins: map[string]string{}}
 	d.Steps = Steps{
 		Movable: movable, Excuse: d.excuse, Force: d.force, Persuade: d.persuade, Evict: objects.Evict, Overdue: d.overdue,

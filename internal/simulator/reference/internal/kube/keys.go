@@ -5,6 +5,8 @@ import (
 
 	"github.com/gardener/machine-controller-manager/pkg/apis/machine/v1alpha1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/machinesim/machinesim/internal/mcmkeys"
 )
 
 // MCM's finalizers, labels and annotations.
@@ -15,11 +17,11 @@ const (
 
 	NodeLabel        = v1alpha1.NodeLabelKey
 	MachineNameLabel = "node.gardener.cloud/machine-name"
-	ForceLabel       = "force-deletion"
+	ForceLabel       = mcmkeys.ForceLabel
 	GroupLabel       = "name"
 	TemplateLabel    = v1alpha1.DefaultMachineDeploymentUniqueLabelKey
 
-	PriorityAnnotation = "machinepriority.machine.sapcloud.io"
+	PriorityAnnotation = mcmkeys.PriorityAnnotation
 	DefaultPriority    = 3
 )
 

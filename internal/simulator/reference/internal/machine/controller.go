@@ -18,6 +18,7 @@ import (
 	"github.com/machinesim/machinesim/internal/simulator/reference/internal/kube"
 	"github.com/machinesim/machinesim/internal/simulator/reference/internal/loop"
 	"github.com/machinesim/machinesim/internal/simulator/reference/internal/provider"
+	"github.com/machinesim/machinesim/reports"
 )
 
 // Machine is MCM's.
@@ -57,7 +58,7 @@ type Controller struct {
 	objects  *kube.Objects
 	cloud    *provider.Provider
 	drainer  *drain.Drainer
-	settings config.Settings
+	settings reports.Settings
 	waits    config.Waits
 
 	machines, sweeps, collections, classes, secrets *loop.Queue
@@ -92,7 +93,7 @@ const (
 )
 
 // New returns a controller that takes note of changes, and acts on them once it is started.
-func New(l *loop.Loop, objects *kube.Objects, cloud *provider.Provider, drainer *drain.Drainer, settings config.Settings, waits config.Waits) *Controller {
+func New(l *loop.Loop, objects *kube.Objects, cloud *provider.Provider, drainer *drain.Drainer, settings reports.Settings, waits config.Waits) *Controller {
 	c := &Controller{
 		loop: l, objects: objects, cloud: cloud, drainer: drainer, settings: settings, waits: waits,
 		memories: map[types.UID]*memory{}, departed: map[string][]*Machine{}, orphans: map[string]*orphan{},

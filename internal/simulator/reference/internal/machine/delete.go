@@ -12,13 +12,14 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/machinesim/machinesim/internal/mcmkeys"
 	"github.com/machinesim/machinesim/internal/simulator/reference/internal/drain"
 	"github.com/machinesim/machinesim/internal/simulator/reference/internal/kube"
 	"github.com/machinesim/machinesim/internal/simulator/reference/internal/provider"
 )
 
 // ignoreBudgets is the annotation, on a Machine or its pool, that lists budgets to bypass.
-const ignoreBudgets = "machinesim.io/ignore-budgets"
+const ignoreBudgets = mcmkeys.IgnoreBudgetsAnnotation
 
 var errMachineGone = errors.New("the machine has gone")
 

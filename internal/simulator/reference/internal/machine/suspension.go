@@ -8,10 +8,12 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/machinesim/machinesim/internal/mcmkeys"
 )
 
 const (
-	suspensionKey                               = "suspend-instance-deletion.node.machine.sapcloud.io"
+	suspensionKey                               = mcmkeys.SuspensionPrefix
 	suspendedCondition corev1.NodeConditionType = "InstanceDeletionSuspended"
 	suspensionOpening                           = "Instance Deletion suspended by "
 	maxMessageBytes                             = 256

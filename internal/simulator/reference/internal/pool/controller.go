@@ -15,6 +15,7 @@ import (
 	"github.com/machinesim/machinesim/internal/simulator/reference/internal/config"
 	"github.com/machinesim/machinesim/internal/simulator/reference/internal/kube"
 	"github.com/machinesim/machinesim/internal/simulator/reference/internal/loop"
+	"github.com/machinesim/machinesim/reports"
 )
 
 // Steps are the decisions and actions of a pool.
@@ -55,7 +56,7 @@ type memory struct {
 var never time.Time
 
 // New returns a controller that takes note of changes, and acts on them once it is started.
-func New(l *loop.Loop, objects *kube.Objects, settings config.Settings, waits config.Waits) *Controller {
+func New(l *loop.Loop, objects *kube.Objects, settings reports.Settings, waits config.Waits) *Controller {
 	c := &Controller{loop: l, objects: objects, waits: waits, memories: map[types.UID]*memory{}}
 	c.Steps = Steps{Limits: limitsOf, Plan: plan, Floor: c.floor, Publish: c.publish}
 	c.queue = loop.NewQueue(l, loop.QueueConfig{Pass: c.pass, Workers: settings.Workers, Retry: waits.Short})

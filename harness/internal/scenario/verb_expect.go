@@ -4,6 +4,8 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+
+	"github.com/google/jsonschema-go/jsonschema"
 )
 
 // subjectRule says which keys go with a subject.
@@ -32,7 +34,42 @@ func (r subjectRule) keys() []string {
 	return slices.Concat([]string{string(r.subject)}, r.facts, r.qualifiers, []string{"within", "throughout"})
 }
 
-func (c *checker) expect(e *Expect) {
+func (*Expect) refine(_ schemaBuilder, schema *jsonschema.Schema) *jsonschema.Schema {
+	schema.Not = &jsonschema.Schema{Required: []string{"within", "throughout"}}
+	for _, rule := range subjectRules() {
+		subject := onlyKeys(rule.keys())
+		subject.Required, subject.AnyOf = []string{string(rule.subject)}, eachRequired(rule.facts...)
+		schema.AnyOf = append(schema.AnyOf, subject)
+	}
+	return schema
+}
+
+// String is the expectation in words: "machine worker-1 gone within 2m".
+func (e *Expect) String() string {
+	subject := string(e.Subject())
+	var words string
+	for _, field := range fieldsOf(reflect.ValueOf(e).Elem()) {
+		if field.key == subject {
+			words = phrase(field)
+		}
+	}
+	if facts := phrases(e, subject, "within", "throughout"); len(facts) > 0 {
+		words += " " + strings.Join(facts, ", ")
+	}
+	if e.Within > 0 {
+		words += " within " + FormatDuration(e.Within)
+	}
+	if e.Throughout > 0 {
+		words += " throughout " + FormatDuration(e.Throughout)
+	}
+	return words
+}
+
+func (e *Expect) words() string { return e.String() }
+
+func (e *Expect) take(o Operator) error { return o.Expect(e) }
+
+func (e *Expect) check(c *checker) {
 	if !c.factsFitSubject(e) {
 		return
 	}
@@ -150,7 +187,7 @@ func (c *checker) expectMachine(e *Expect) {
 		switch {
 		case condition.Message != nil && slices.Equal(condition.Status, Texts{Absent}):
 			c.refuse(&condition.Message, "a condition that is absent has no message")
-		case condition.Message == nil && !slices.ContainsFunc(wordsOf("expected condition status"), refused):
+		case condition.Message == nil && !slices.ContainsFunc(c.Words("expected condition status"), refused):
 			c.refuse(&condition.Status, "status allows every value, so it checks nothing")
 		}
 	}

@@ -1,0 +1,120 @@
+package scenario
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/google/jsonschema-go/jsonschema"
+
+	"github.com/machinesim/machinesim/simulator/fault"
+)
+
+// Inject puts a fault in force. fault.Catalog says which fields each kind takes.
+type Inject struct {
+	Fault fault.Kind `key:"fault,required" words:"fault" doc:"The kind of fault."`
+
+	Machine  string   `key:"machine" doc:"Only this machine."`
+	Pool     string   `key:"pool" doc:"Only this pool's machines."`
+	Zone     string   `key:"zone" doc:"Only this zone."`
+	Op       fault.Op `key:"op" words:"driver call" doc:"Only this driver call."`
+	Secret   string   `key:"secret" doc:"Only the credentials of this Secret."`
+	Verb     string   `key:"verb" words:"API verb" doc:"Only API requests with this verb."`
+	Resource string   `key:"resource" doc:"In the cloud: vm, nic or disk. In the API, as in RBAC: machines, pods/eviction."`
+	Cluster  string   `key:"cluster" words:"cluster" doc:"Only the control (Machines) or the target (Nodes) cluster."`
+
+	Code    string        `key:"code" words:"code" doc:"The driver's machine code (none: a plain Go error)."`
+	ID      string        `key:"id" doc:"The cloud's error identifier."`
+	Type    string        `key:"type" doc:"The Node condition's type."`
+	Status  string        `key:"status" doc:"An HTTP status; for node-condition, the condition's status (True)."`
+	State   string        `key:"state" words:"VM state" doc:"The VM's state."`
+	Message string        `key:"message,blank" doc:"The error's text."`
+	Delay   time.Duration `key:"delay,positive" doc:"How late."`
+
+	Times    int           `key:"times,positive" doc:"It stops after this many strikes."`
+	For      time.Duration `key:"for,positive" doc:"It ends after this long."`
+	Optional bool          `key:"optional" doc:"It is no error if this never fires."`
+}
+
+// Spec is the fault as the simulator takes it.
+func (inject Inject) Spec() fault.Spec {
+	spec := fault.Spec{
+		Kind: inject.Fault, Machine: inject.Machine, Pool: inject.Pool, Zone: inject.Zone, Op: inject.Op, Secret: inject.Secret,
+		Resource: inject.Resource, Verb: inject.Verb, Cluster: inject.Cluster, Times: inject.Times, For: inject.For, Delay: inject.Delay,
+		Code: inject.Code, ID: inject.ID, Message: inject.Message, State: inject.State, ConditionType: inject.Type,
+	}
+	if inject.Fault == fault.NodeCondition {
+		spec.ConditionStatus = cmp.Or(inject.Status, "True")
+	} else {
+		spec.HTTPStatus, _ = strconv.Atoi(inject.Status) // The checker has refused what is not a number.
+	}
+	return spec
+}
+
+// Describe is the catalog's entry for the fault.
+func (inject Inject) Describe() fault.Description {
+	kind, _ := fault.Describe(inject.Fault)
+	return kind
+}
+
+func keysOfFault(kind fault.Description) []string {
+	return slices.Concat(kind.Required, kind.Optional, []string{"times", "for", "optional"})
+}
+
+func (*Inject) refine(_ schemaBuilder, schema *jsonschema.Schema) *jsonschema.Schema {
+	schema.AllOf = mapped(fault.Catalog(), func(kind fault.Description) *jsonschema.Schema {
+		fields := onlyKeys(slices.Concat([]string{"fault"}, keysOfFault(kind)))
+		fields.Required, fields.Description = kind.Required, kind.Effect
+		isKind := map[string]*jsonschema.Schema{"fault": {Const: new(any(string(kind.Kind)))}}
+		return &jsonschema.Schema{If: &jsonschema.Schema{Properties: isKind, Required: []string{"fault"}}, Then: fields}
+	})
+	return schema
+}
+
+func (inject *Inject) declare(c *checker) { c.names.add(injectedKind, string(inject.Fault)) }
+
+func (inject *Inject) check(c *checker) {
+	kind := inject.Describe()
+	takes := keysOfFault(kind)
+	has := stated(inject)[1:]
+	for _, field := range has {
+		if !slices.Contains(takes, field.key) {
+			c.refuse(field.address(), "%s takes no %s, only %s", inject.Fault, field.key, strings.Join(takes, ", "))
+			return
+		}
+	}
+	for _, key := range kind.Required {
+		if !slices.Contains(keysOf(has), key) {
+			c.refuse(inject, "%s needs the key %s", inject.Fault, key)
+		}
+	}
+	c.referToMachine(&inject.Machine, strayName)
+	c.refer(&inject.Pool, poolName)
+	c.refer(&inject.Zone, zoneName)
+	c.refer(&inject.Secret, secretName)
+	c.callsOfMachine(&inject.Machine, string(inject.Op))
+	switch {
+	case inject.Resource == "":
+	case inject.Fault == fault.CloudError:
+		c.word(c.lines[&inject.Resource], "cloud resource", inject.Resource)
+	default:
+		c.referToResource(&inject.Resource)
+	}
+	status, _ := strconv.Atoi(inject.Status)
+	switch {
+	case inject.Status == "":
+	case inject.Fault == fault.NodeCondition:
+		c.word(c.lines[&inject.Status], "condition status", inject.Status)
+	case status < 400 || status > 599:
+		c.refuse(&inject.Status, "status needs an HTTP error status, from 400 to 599, not %s", quoted(inject.Status))
+	}
+}
+
+func (inject *Inject) words() string { return string(inject.Fault) + details(inject, "fault") }
+
+func (inject *Inject) take(o Operator) error {
+	o.Inject(inject)
+	return nil
+}

@@ -1,0 +1,63 @@
+package scenario
+
+import (
+	"github.com/google/jsonschema-go/jsonschema"
+
+	"github.com/machinesim/machinesim/simulator/fault"
+)
+
+// When is a trigger. It has one of Call and Write.
+type When struct {
+	Call     fault.Op `key:"call" words:"driver call" doc:"The driver call that sets it off."`
+	Write    string   `key:"write" doc:"The resource, written as in RBAC, to which a write of the subject sets it off."`
+	Verb     string   `key:"verb" words:"write verb" doc:"Only writes with this verb."`
+	Match    string   `key:"match" doc:"Only writes for which this CEL expression over object is true."`
+	Machine  string   `key:"machine" doc:"Only calls or writes that concern this machine."`
+	Nth      int      `key:"nth,positive" doc:"Which of the matching calls or writes sets it off (1)."`
+	At       string   `key:"at" words:"moment" doc:"Before it takes effect (the default), or after, while the caller has no reply yet."`
+	Optional bool     `key:"optional" doc:"It is no error if this never fires."`
+	Do       []Step   `key:"do,required" doc:"The steps that run while the call is held."`
+}
+
+// The values of a trigger's At.
+const (
+	Before = "before"
+	After  = "after"
+)
+
+// Occurrence is Nth, with its default.
+func (when When) Occurrence() int { return max(when.Nth, 1) }
+
+func (*When) refine(_ schemaBuilder, schema *jsonschema.Schema) *jsonschema.Schema {
+	return withOneOf(schema, "call", "write")
+}
+
+func (when *When) check(c *checker) {
+	c.oneOf(when, "when", "call", "write")
+	c.referToMachine(&when.Machine, strayName)
+	c.callsOfMachine(&when.Machine, string(when.Call))
+	if when.Write != "" {
+		c.referToResource(&when.Write)
+	} else if when.Verb != "" || when.Match != "" {
+		c.refuse(when, "verb and match go only with write")
+	}
+	if when.Match != "" {
+		if _, err := CompileMatch(when.Match); err != nil {
+			c.refuse(&when.Match, "match: %v", err)
+		}
+	}
+	if len(when.Do) == 0 {
+		c.refuse(&when.Do, "do needs at least one step")
+	}
+}
+
+// words is what sets the trigger off: "call create (at after)".
+func (when *When) words() string {
+	event := "call " + string(when.Call)
+	if when.Write != "" {
+		event = "write " + when.Write
+	}
+	return event + details(when, "call", "write", "do")
+}
+
+func (when *When) take(o Operator) error { return o.Arm(when) }
