@@ -35,12 +35,12 @@ const (
 // an earlier run's reports are gone from Options.Out. The suite has that folder to itself until it is closed.
 func Load(options Options) (*Suite, error) {
 	if options.Out == "" {
-		return load(options, 0)
+		return load(options)
 	}
 	if err := reportdir.Withdraw(options.Out, append([]string{options.KnownFailures}, options.Paths...)...); err != nil {
 		return nil, fmt.Errorf("--out: %w", err)
 	}
-	s, err := load(options, 0)
+	s, err := load(options)
 	if err != nil {
 		return nil, err
 	}
@@ -54,8 +54,7 @@ func Load(options Options) (*Suite, error) {
 	return s, nil
 }
 
-// load plans the jobs for the selected cases, or for at least minCases.
-func load(options Options, minCases int) (*Suite, error) {
+func load(options Options) (*Suite, error) {
 	switch {
 	case options.Repeat < 0 || options.Repeat > maxRepeat:
 		return nil, fmt.Errorf("--repeat %d: it must be from 1 to %d", options.Repeat, maxRepeat)
@@ -69,10 +68,11 @@ func load(options Options, minCases int) (*Suite, error) {
 		return nil, err
 	}
 	s := &Suite{options: options, all: all, console: console.New(options.Output, options.Progress)}
+	s.opener = s.parts
 	if err := errors.Join(s.selectCases(), options.checkFeatures(all), s.loadKnownFailures()); err != nil {
 		return nil, err
 	}
-	if s.runner, err = s.newRunner(max(len(s.cases), minCases)); err != nil {
+	if s.runner, err = s.newRunner(len(s.cases)); err != nil {
 		return nil, err
 	}
 	if s.shard != nil {

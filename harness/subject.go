@@ -16,6 +16,7 @@ import (
 	"github.com/machinesim/machinesim/harness/internal/provider"
 	"github.com/machinesim/machinesim/harness/internal/subject"
 	"github.com/machinesim/machinesim/harness/internal/worker"
+	"github.com/machinesim/machinesim/internal/simulator/simcloud"
 	"github.com/machinesim/machinesim/reports"
 	"github.com/machinesim/machinesim/simulator/cloud"
 )
@@ -120,8 +121,8 @@ func (s Subject) own() worker.Own {
 	}}
 	own.Driver = s.driver
 	if s.Attach != nil {
-		own.Backend = func(c *cloud.Cloud) (clouddriver.Attachment, error) {
-			a, err := s.Attach(c)
+		own.Backend = func(c *simcloud.Cloud) (clouddriver.Attachment, error) {
+			a, err := s.Attach(c.Public())
 			if err == nil && (a.NewDriver == nil || a.Provider == nil) {
 				err = errors.New("the subject's Attachment needs a NewDriver and a Provider")
 			}

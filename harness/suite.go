@@ -21,6 +21,7 @@ import (
 // Suite is a selection of scenarios, ready to run against one subject. It starts workers and control planes when
 // they are first needed, and is safe for concurrent use.
 type Suite struct {
+	opener
 	options Options
 	// all is what was read, and selected what all the shards run together.
 	all, selected []*scenario.Scenario

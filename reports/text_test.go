@@ -12,6 +12,7 @@ import (
 	. "github.com/onsi/gomega"
 	"pgregory.net/rapid"
 
+	"github.com/machinesim/machinesim/internal/property"
 	"github.com/machinesim/machinesim/reports"
 )
 
@@ -77,7 +78,7 @@ var _ = Describe("a failure's text", func() {
 
 	It("counts every event once, however it folds", func() {
 		times := regexp.MustCompile(`(\d+) times`)
-		rapid.Check(GinkgoT(), func(t *rapid.T) {
+		property.Check(GinkgoT(), func(t *rapid.T) {
 			letters, total := rapid.StringMatching(`[abcd]{1,30}`).Draw(t, "letters"), 0
 			for _, line := range eventLines(refusals(letters)) {
 				count := 1
@@ -153,7 +154,7 @@ var _ = Describe("Printable", func() {
 	})
 
 	It("gives valid text that needs no second pass, for any bytes", func() {
-		rapid.Check(GinkgoT(), func(t *rapid.T) {
+		property.Check(GinkgoT(), func(t *rapid.T) {
 			safe := reports.Printable(string(rapid.SliceOf(rapid.Byte()).Draw(t, "bytes")))
 			NewWithT(t).Expect(safe).To(And(beFreeOfControls(), Satisfy(utf8.ValidString), Equal(reports.Printable(safe))))
 		})

@@ -20,7 +20,7 @@ import (
 	"github.com/machinesim/machinesim/internal/controlplane"
 )
 
-var _ = It("deploy/job.yaml suits a real API server's restricted namespace, and each pod runs its own shard", func(ctx context.Context) {
+var _ = It("examples/job/job.yaml suits a real API server's restricted namespace, and each pod runs its own shard", func(ctx context.Context) {
 	plane, err := controlplane.Start(ctx, controlplane.Options{Progress: GinkgoWriter})
 	Expect(err).NotTo(HaveOccurred())
 	DeferCleanup(plane.Stop)
@@ -34,7 +34,7 @@ var _ = It("deploy/job.yaml suits a real API server's restricted namespace, and 
 		Expect(result.Warnings()).To(BeEmpty())
 		return result
 	}
-	text, err := os.ReadFile(inRepository("deploy/job.yaml"))
+	text, err := os.ReadFile(inRepository("examples/job/job.yaml"))
 	Expect(err).NotTo(HaveOccurred())
 	claim, manifest, _ := strings.Cut(string(text), "\n---\n")
 	create(cluster.CoreV1().RESTClient(), "persistentvolumeclaims", claim)

@@ -11,6 +11,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/machinesim/machinesim/harness/classify"
+	"github.com/machinesim/machinesim/internal/property"
 )
 
 func TestClassify(t *testing.T) {
@@ -127,7 +128,7 @@ var _ = Describe("Classify", func() {
 	It("is not swayed by names or stray brackets", func() {
 		rows := readLabelled("sample.tsv")
 		word := rapid.SampledFrom([]string{"quota", "throttled", "exceeded", "denied", "429", "expired", "z1"})
-		rapid.Check(GinkgoT(), func(t *rapid.T) {
+		property.Check(GinkgoT(), func(t *rapid.T) {
 			row := rapid.SampledFrom(rows).Draw(t, "row")
 			name := strings.Join(rapid.SliceOfN(word, 2, 4).Draw(t, "name"), "-")
 			brackets := rapid.StringMatching(`[\[\]]{0,3}`).Draw(t, "brackets")

@@ -5,11 +5,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/machinesim/machinesim/harness"
+	"github.com/machinesim/machinesim/harness/internal/exploration"
 )
 
 func newExploreCommand() *cobra.Command {
-	var options harness.ExploreOptions
+	var options exploration.Options
 	cmd := &cobra.Command{
 		Use:   "explore [FILE|DIR ...]",
 		Short: "Search for runs that break an invariant",
@@ -28,11 +28,11 @@ found, but no case was judged, the search was interrupted or the harness failed.
 			if err := completeOptions(cmd, paths, &options.Options); err != nil {
 				return err
 			}
-			exploration, err := harness.LoadExploration(options)
+			search, err := exploration.Load(options)
 			if err != nil {
 				return badInput(err)
 			}
-			switch result, err := exploration.Run(cmd.Context()); {
+			switch result, err := search.Run(cmd.Context()); {
 			case len(result.Findings)+len(result.FailedBases) > 0:
 				return exitError{exitSubjectAtFault, err}
 			case err != nil || result.Errors > 0:

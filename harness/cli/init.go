@@ -8,7 +8,7 @@ import (
 	"al.essio.dev/pkg/shellescape"
 	"github.com/spf13/cobra"
 
-	"github.com/machinesim/machinesim/harness/drivertest/starter"
+	"github.com/machinesim/machinesim/harness/internal/starter"
 	"github.com/machinesim/machinesim/reports"
 )
 

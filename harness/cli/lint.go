@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/machinesim/machinesim/harness"
+	"github.com/machinesim/machinesim/harness/internal/dialect/mcm"
 )
 
 func newLintCommand() *cobra.Command {
@@ -18,14 +18,14 @@ func newLintCommand() *cobra.Command {
 			if len(paths) == 0 {
 				return badInput(errors.New("lint needs a scenario file or a folder of them"))
 			}
-			count, err := harness.Lint(paths...)
+			scenarios, err := mcm.Language.Load(paths...)
 			if err != nil {
 				// With nothing in front of FILE:LINE, an editor can jump there.
 				command.PrintErrln(err)
 				return badInput(nil)
 			}
-			summary := fmt.Sprintf("%d scenarios are valid", count)
-			if count == 1 {
+			summary := fmt.Sprintf("%d scenarios are valid", len(scenarios))
+			if len(scenarios) == 1 {
 				summary = "1 scenario is valid"
 			}
 			if _, err := fmt.Fprintln(command.OutOrStdout(), summary); err != nil {

@@ -7,8 +7,6 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
-
-	"github.com/machinesim/machinesim/harness"
 )
 
 func newListCommand() *cobra.Command {
@@ -19,7 +17,7 @@ func newListCommand() *cobra.Command {
 		Args:      cobra.MaximumNArgs(1),
 		ValidArgs: []string{"scenarios", "faults", "defects", "invariants"},
 		RunE: func(command *cobra.Command, args []string) error {
-			write, known := map[string]func(io.Writer, []harness.Listing) error{"text": writeListings, "json": writeListingsAsJSON}[output]
+			write, known := map[string]func(io.Writer, []listing) error{"text": writeListings, "json": writeListingsAsJSON}[output]
 			if !known {
 				return badInput(fmt.Errorf("-o takes text or json, not %q", output))
 			}
@@ -37,16 +35,16 @@ func newListCommand() *cobra.Command {
 	return command
 }
 
-func listingsOf(what string) ([]harness.Listing, error) {
+func listingsOf(what string) ([]listing, error) {
 	switch what {
 	case "faults":
-		return harness.ListFaults(), nil
+		return listFaults(), nil
 	case "defects":
-		return harness.ListDefects(), nil
+		return listDefects(), nil
 	case "invariants":
-		return harness.ListInvariants(), nil
+		return listInvariants(), nil
 	case "scenarios":
-		listings, err := harness.ListScenarios()
+		listings, err := listScenarios()
 		if err != nil {
 			return nil, harnessFailed(err)
 		}
@@ -55,25 +53,25 @@ func listingsOf(what string) ([]harness.Listing, error) {
 	return nil, badInput(fmt.Errorf("list takes scenarios, faults, defects or invariants, not %q", what))
 }
 
-func writeListingsAsJSON(out io.Writer, listings []harness.Listing) error {
+func writeListingsAsJSON(out io.Writer, listings []listing) error {
 	encoder := json.NewEncoder(out)
 	encoder.SetIndent("", "  ")
 	return encoder.Encode(listings)
 }
 
-func writeListings(out io.Writer, listings []harness.Listing) error {
+func writeListings(out io.Writer, listings []listing) error {
 	width := 0
-	for _, listing := range listings {
-		width = max(width, len(listing.Name))
+	for _, entry := range listings {
+		width = max(width, len(entry.Name))
 	}
 	var table strings.Builder
-	for _, listing := range listings {
-		line := fmt.Sprintf("%-*s  %s", width, listing.Name, strings.Join(strings.Fields(listing.Description), " "))
-		if len(listing.Needs) > 0 {
-			line += " [needs " + strings.Join(listing.Needs, ", ") + "]"
+	for _, entry := range listings {
+		line := fmt.Sprintf("%-*s  %s", width, entry.Name, strings.Join(strings.Fields(entry.Description), " "))
+		if len(entry.Needs) > 0 {
+			line += " [needs " + strings.Join(entry.Needs, ", ") + "]"
 		}
-		if len(listing.Fields) > 0 {
-			line += " [" + strings.Join(listing.Fields, ", ") + "]"
+		if len(entry.Fields) > 0 {
+			line += " [" + strings.Join(entry.Fields, ", ") + "]"
 		}
 		table.WriteString(line + "\n")
 	}

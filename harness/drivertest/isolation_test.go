@@ -12,6 +12,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/machinesim/machinesim/harness/drivertest"
+	"github.com/machinesim/machinesim/internal/simulator/simcloud"
 	"github.com/machinesim/machinesim/reports"
 	"github.com/machinesim/machinesim/simulator/cloud"
 	"github.com/machinesim/machinesim/simulator/simdriver"
@@ -53,15 +54,15 @@ var _ = Describe("real accounts", func() {
 })
 
 // backend is a fake that a driver brings along.
-type backend struct{ *cloud.Cloud }
+type backend struct{ *simcloud.Cloud }
 
-func newBackend() backend { return backend{cloud.New(cloud.Config{})} }
+func newBackend() backend { return backend{simcloud.New(simcloud.Config{})} }
 
 func (b backend) config() drivertest.Config {
 	key := b.IssueCredentials("own")
 	return drivertest.Config{
 		OwnBackend: true,
-		NewDriver:  func() driver.Driver { return simdriver.New(b.Cloud) },
+		NewDriver:  func() driver.Driver { return simdriver.New(b.Public()) },
 		EditClass: func(class *v1alpha1.MachineClass) {
 			class.Provider, class.ProviderSpec.Raw = simdriver.Provider{}.Class(class.Name, "zone-a")
 		},
@@ -90,7 +91,7 @@ var _ = Describe("a driver with a backend of its own", func() {
 	It("can fail, and is cleaned up after", func() {
 		own := newBackend()
 		config := own.config()
-		config.NewDriver = func() driver.Driver { return misnaming{simdriver.New(own.Cloud)} }
+		config.NewDriver = func() driver.Driver { return misnaming{simdriver.New(own.Public())} }
 		Expect(check("status-agrees", config).Verdict).To(Equal(reports.Fail))
 		Expect(own.Inventory()).To(BeZero())
 	})

@@ -17,7 +17,7 @@ import (
 	"k8s.io/klog/v2"
 
 	"github.com/machinesim/machinesim/harness/drivertest"
-	"github.com/machinesim/machinesim/harness/drivertest/internal/example"
+	"github.com/machinesim/machinesim/harness/internal/starter/example"
 	"github.com/machinesim/machinesim/reports"
 )
 

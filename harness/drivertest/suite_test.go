@@ -10,7 +10,7 @@ import (
 
 	"github.com/machinesim/machinesim/harness/drivertest"
 	"github.com/machinesim/machinesim/harness/drivertest/ginkgospecs"
-	"github.com/machinesim/machinesim/harness/drivertest/internal/example"
+	"github.com/machinesim/machinesim/harness/internal/starter/example"
 	"github.com/machinesim/machinesim/reports"
 	"github.com/machinesim/machinesim/simulator/wire/openstack"
 )

@@ -13,7 +13,7 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
-	"github.com/machinesim/machinesim/harness/drivertest/internal/example"
+	"github.com/machinesim/machinesim/harness/internal/starter/example"
 	"github.com/machinesim/machinesim/reports"
 )
 

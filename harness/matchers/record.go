@@ -9,6 +9,7 @@ import (
 	"github.com/onsi/gomega/types"
 
 	"github.com/machinesim/machinesim/harness/internal/dialect/mcm"
+	"github.com/machinesim/machinesim/internal/simulator/simcloud"
 	"github.com/machinesim/machinesim/reports"
 	"github.com/machinesim/machinesim/simulator/cloud"
 	"github.com/machinesim/machinesim/simulator/fault"
@@ -49,7 +50,7 @@ func CloudChange(action, resource, machine string) Event {
 	return Where(describe("cloud change", action, resource, machine), func(e reports.Entry) bool {
 		return e.Cloud != nil && fits(action, e.Cloud.Action) && fits(resource, e.Cloud.Resource) && fits(machine, e.Cloud.Machine)
 	}).unless(
-		checkWord("cloud action", action, cloud.Created, cloud.Deleted, cloud.Vanished, cloud.Changed, cloud.Attached, cloud.Detached),
+		checkWord("cloud action", action, simcloud.Created, simcloud.Deleted, simcloud.Vanished, simcloud.Changed, simcloud.Attached, simcloud.Detached),
 		checkWord("cloud resource", resource, cloud.ResourceVM, cloud.ResourceNIC, cloud.ResourceDisk, cloud.ResourceVolume))
 }
 

@@ -24,13 +24,11 @@ import (
 	. "github.com/onsi/gomega"
 	"pgregory.net/rapid"
 
+	"github.com/machinesim/machinesim/internal/property"
 	"github.com/machinesim/machinesim/internal/redact"
 )
 
 func TestRedact(t *testing.T) {
-	if seed := flag.Lookup("rapid.seed"); seed.Value.String() == "0" {
-		_ = seed.Value.Set("1")
-	}
 	RegisterFailHandler(Fail)
 	RunSpecs(t, "redact")
 }
@@ -92,14 +90,14 @@ func knowing(key, value string) *redact.Secrets {
 	return &secrets
 }
 
-func repeat(times int, property func(*rapid.T)) {
+func repeat(times int, holds func(*rapid.T)) {
 	GinkgoHelper()
 	checks := flag.Lookup("rapid.checks").Value
 	if checks.String() == "100" {
 		Expect(checks.Set(strconv.Itoa(times))).To(Succeed())
 		DeferCleanup(checks.Set, "100")
 	}
-	rapid.Check(GinkgoT(), property)
+	property.Check(GinkgoT(), holds)
 }
 
 var _ = Describe("a known value", func() {

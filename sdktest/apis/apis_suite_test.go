@@ -11,8 +11,10 @@ import (
 	. "github.com/onsi/gomega"
 	testingclock "k8s.io/utils/clock/testing"
 
+	"github.com/machinesim/machinesim/internal/simulator/injection"
+	"github.com/machinesim/machinesim/internal/simulator/simcloud"
+	"github.com/machinesim/machinesim/internal/simulator/wireserver"
 	"github.com/machinesim/machinesim/simulator/cloud"
-	"github.com/machinesim/machinesim/simulator/fault"
 	"github.com/machinesim/machinesim/simulator/wire"
 )
 
@@ -27,39 +29,39 @@ const (
 )
 
 type world struct {
-	*cloud.Cloud
-	*wire.Session
-	server *wire.Server
+	*simcloud.Cloud
+	*wireserver.Session
+	server *wireserver.Server
 	clock  *testingclock.FakeClock
 	key    cloud.Credentials
 	// next is done to the next write, and to that one only.
-	next chan wire.Interference
+	next chan wireserver.Interference
 }
 
 // newWorld isolates the process until the spec ends. Pages hold two items.
 func newWorld(api wire.API) *world {
-	server, err := wire.Start(api)
+	server, err := wireserver.Start(api)
 	Expect(err).NotTo(HaveOccurred())
 	DeferCleanup(server.Close)
 	restore, err := server.Isolate()
 	Expect(err).NotTo(HaveOccurred())
 	DeferCleanup(restore)
 
-	w := &world{server: server, clock: testingclock.NewFakeClock(time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC)), next: make(chan wire.Interference, 1)}
-	w.Cloud = cloud.New(cloud.Config{Now: w.clock.Now})
-	w.Session = server.Serve(w.Cloud, wire.Options{PageSize: 2, Intercept: w.intercept})
+	w := &world{server: server, clock: testingclock.NewFakeClock(time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC)), next: make(chan wireserver.Interference, 1)}
+	w.Cloud = simcloud.New(simcloud.Config{Now: w.clock.Now})
+	w.Session = server.Serve(w.Cloud, wireserver.Options{PageSize: 2, Intercept: w.intercept})
 	w.key = w.IssueCredentials("cloud")
 	return w
 }
 
-func (w *world) intercept(_ context.Context, request wire.Exchange) wire.Interference {
+func (w *world) intercept(_ context.Context, request wireserver.Exchange) wireserver.Interference {
 	if request.Write() && len(w.next) > 0 {
 		return <-w.next
 	}
-	return wire.Proceed
+	return wireserver.Proceed
 }
 
-func (w *world) inject(spec fault.Spec) {
+func (w *world) inject(spec injection.Spec) {
 	w.Faults().Inject(spec)
 	w.FaultsChanged()
 }

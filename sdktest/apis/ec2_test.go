@@ -17,8 +17,9 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
+	"github.com/machinesim/machinesim/internal/simulator/injection"
+	"github.com/machinesim/machinesim/internal/simulator/wireserver"
 	"github.com/machinesim/machinesim/simulator/fault"
-	"github.com/machinesim/machinesim/simulator/wire"
 	"github.com/machinesim/machinesim/simulator/wire/ec2"
 )
 
@@ -121,7 +122,7 @@ var _ = Describe("EC2", func() {
 			w.AddStrayVM(name, zone)
 			w.AddForeignVM(name, zone)
 		}
-		w.inject(fault.Spec{Kind: fault.VMState, Machine: "worker-2", State: "stopped"})
+		w.inject(injection.Spec{Kind: fault.VMState, Machine: "worker-2", State: "stopped"})
 		pages := sdk.NewDescribeInstancesPaginator(client, &sdk.DescribeInstancesInput{Filters: []types.Filter{
 			{Name: new("tag-key"), Values: []string{"kubernetes.io/cluster/machinesim"}},
 			{Name: new("tag-key"), Values: []string{"kubernetes.io/role/node"}},
@@ -136,7 +137,7 @@ var _ = Describe("EC2", func() {
 	})
 
 	It("makes one instance when the SDK retries a lost reply, and another for a new token", func(ctx context.Context) {
-		w.next <- wire.LoseReply
+		w.next <- wireserver.LoseReply
 		must(client.RunInstances(ctx, launchOf("worker-1")))
 		Expect(w.Exchanges()).To(HaveExactElements(HaveField("Status", 0), HaveField("Status", 200)))
 		Expect(w.Inventory().VMs).To(HaveLen(1))
@@ -148,7 +149,7 @@ var _ = Describe("EC2", func() {
 	})
 
 	DescribeTable("sends a one-off fault to each of the SDK's attempts",
-		func(ctx context.Context, spec fault.Spec, want awsFailure, attempts int) {
+		func(ctx context.Context, spec injection.Spec, want awsFailure, attempts int) {
 			spec.Times = 1
 			w.inject(spec)
 			Expect(awsFailureOf(client.RunInstances(ctx, launchOf("worker-1")))).To(Equal(want))
@@ -156,16 +157,16 @@ var _ = Describe("EC2", func() {
 			Expect(w.counts()).To(Equal([]int{0, 0, 0}))
 			must(client.RunInstances(ctx, launchOf("worker-1")))
 		},
-		Entry("zone-exhausted", fault.Spec{Kind: fault.ZoneExhausted, Zone: zone}, awsFailure{500, "InsufficientInstanceCapacity"}, 3),
-		Entry("quota-exceeded", fault.Spec{Kind: fault.QuotaExceeded}, awsFailure{400, "VcpuLimitExceeded"}, 1),
-		Entry("credentials-expired", fault.Spec{Kind: fault.CredentialsExpired}, awsFailure{401, "AuthFailure"}, 1),
-		Entry("permission-denied", fault.Spec{Kind: fault.PermissionDenied, Machine: "worker-1"}, awsFailure{403, "UnauthorizedOperation"}, 1),
-		Entry("throttled", fault.Spec{Kind: fault.Throttled}, awsFailure{503, "RequestLimitExceeded"}, 3),
-		Entry("cloud-error", fault.Spec{Kind: fault.CloudError, HTTPStatus: 400, ID: "Unsupported", Message: "<&>"}, awsFailure{400, "Unsupported"}, 1),
+		Entry("zone-exhausted", injection.Spec{Kind: fault.ZoneExhausted, Zone: zone}, awsFailure{500, "InsufficientInstanceCapacity"}, 3),
+		Entry("quota-exceeded", injection.Spec{Kind: fault.QuotaExceeded}, awsFailure{400, "VcpuLimitExceeded"}, 1),
+		Entry("credentials-expired", injection.Spec{Kind: fault.CredentialsExpired}, awsFailure{401, "AuthFailure"}, 1),
+		Entry("permission-denied", injection.Spec{Kind: fault.PermissionDenied, Machine: "worker-1"}, awsFailure{403, "UnauthorizedOperation"}, 1),
+		Entry("throttled", injection.Spec{Kind: fault.Throttled}, awsFailure{503, "RequestLimitExceeded"}, 3),
+		Entry("cloud-error", injection.Spec{Kind: fault.CloudError, HTTPStatus: 400, ID: "Unsupported", Message: "<&>"}, awsFailure{400, "Unsupported"}, 1),
 	)
 
 	It("does not know a new instance while reads lag", func(ctx context.Context) {
-		w.inject(fault.Spec{Kind: fault.ReadLag, Delay: time.Minute})
+		w.inject(injection.Spec{Kind: fault.ReadLag, Delay: time.Minute})
 		id := *must(client.RunInstances(ctx, launchOf("worker-1"))).Instances[0].InstanceId
 		Expect(awsFailureOf(client.DescribeInstances(ctx, byID(id))).Code).To(Equal("InvalidInstanceID.NotFound"))
 		w.clock.Step(time.Minute)

@@ -12,8 +12,9 @@ import (
 	"google.golang.org/api/googleapi"
 	"google.golang.org/api/option"
 
+	"github.com/machinesim/machinesim/internal/simulator/injection"
+	"github.com/machinesim/machinesim/internal/simulator/wireserver"
 	"github.com/machinesim/machinesim/simulator/fault"
-	"github.com/machinesim/machinesim/simulator/wire"
 	"github.com/machinesim/machinesim/simulator/wire/gce"
 )
 
@@ -77,7 +78,7 @@ var _ = Describe("GCE", func() {
 	})
 
 	It("answers a repeated requestId with the first operation", func() {
-		w.next <- wire.LoseReply
+		w.next <- wireserver.LoseReply
 		Expect(insert(true).RequestId("once").Do()).Error().To(HaveOccurred())
 		Expect(await(insert(true).RequestId("once").Do()).Error).To(BeNil())
 		Expect(w.Inventory().VMs).To(HaveLen(1))
@@ -98,29 +99,29 @@ var _ = Describe("GCE", func() {
 	})
 
 	DescribeTable("reports late, in the operation",
-		func(spec fault.Spec, code string) {
+		func(spec injection.Spec, code string) {
 			w.inject(spec)
 			Expect(await(insert(true).Do()).Error.Errors).To(ConsistOf(HaveField("Code", code)))
 			Expect(w.counts()).To(Equal([]int{0, 0, 0}))
 		},
-		Entry("zone-exhausted", fault.Spec{Kind: fault.ZoneExhausted}, "ZONE_RESOURCE_POOL_EXHAUSTED"),
-		Entry("quota-exceeded", fault.Spec{Kind: fault.QuotaExceeded}, "QUOTA_EXCEEDED"),
-		Entry("an operation's code", fault.Spec{Kind: fault.CloudError, ID: "IP_SPACE_EXHAUSTED"}, "IP_SPACE_EXHAUSTED"),
+		Entry("zone-exhausted", injection.Spec{Kind: fault.ZoneExhausted}, "ZONE_RESOURCE_POOL_EXHAUSTED"),
+		Entry("quota-exceeded", injection.Spec{Kind: fault.QuotaExceeded}, "QUOTA_EXCEEDED"),
+		Entry("an operation's code", injection.Spec{Kind: fault.CloudError, ID: "IP_SPACE_EXHAUSTED"}, "IP_SPACE_EXHAUSTED"),
 	)
 
 	DescribeTable("refuses at once",
-		func(spec fault.Spec, status int, reason string) {
+		func(spec injection.Spec, status int, reason string) {
 			w.inject(spec)
 			Expect(insert(true).Do()).Error().To(failWithReason(status, reason))
 		},
-		Entry("permission-denied", fault.Spec{Kind: fault.PermissionDenied}, 403, "forbidden"),
-		Entry("throttled", fault.Spec{Kind: fault.Throttled}, 403, "rateLimitExceeded"),
-		Entry("a request's reason", fault.Spec{Kind: fault.CloudError, HTTPStatus: 400, ID: "invalid"}, 400, "invalid"),
+		Entry("permission-denied", injection.Spec{Kind: fault.PermissionDenied}, 403, "forbidden"),
+		Entry("throttled", injection.Spec{Kind: fault.Throttled}, 403, "rateLimitExceeded"),
+		Entry("a request's reason", injection.Spec{Kind: fault.CloudError, HTTPStatus: 400, ID: "invalid"}, 400, "invalid"),
 	)
 
 	It("refuses an expired key and its token, but not the next key", func() {
 		must(service.Instances.List(project, zone).Do())
-		w.inject(fault.Spec{Kind: fault.CredentialsExpired})
+		w.inject(injection.Spec{Kind: fault.CredentialsExpired})
 		Expect(service.Instances.List(project, zone).Do()).Error().To(failWithReason(401, "authError"))
 		Expect(connect().Instances.List(project, zone).Do()).Error().To(MatchError(ContainSubstring("invalid_grant")))
 		w.key = w.IssueCredentials("cloud")

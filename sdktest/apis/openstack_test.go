@@ -15,6 +15,7 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
+	"github.com/machinesim/machinesim/internal/simulator/injection"
 	"github.com/machinesim/machinesim/simulator/fault"
 	"github.com/machinesim/machinesim/simulator/wire/openstack"
 )
@@ -105,7 +106,7 @@ var _ = Describe("OpenStack", func() {
 
 	DescribeTable("refuses a server at once",
 		func(ctx context.Context, kind fault.Kind, status int, text string) {
-			w.inject(fault.Spec{Kind: kind})
+			w.inject(injection.Spec{Kind: kind})
 			Expect(servers.Create(ctx, nova, plain, nil).Err).To(failWithStatus(status, text))
 			Expect(w.counts()).To(Equal([]int{0, 0, 0}))
 		},
@@ -117,7 +118,7 @@ var _ = Describe("OpenStack", func() {
 	)
 
 	It("words a scripted error about a port as Neutron does", func(ctx context.Context) {
-		w.inject(fault.Spec{Kind: fault.CloudError, Resource: "nic", HTTPStatus: 409, ID: "OverQuota"})
+		w.inject(injection.Spec{Kind: fault.CloudError, Resource: "nic", HTTPStatus: 409, ID: "OverQuota"})
 		Expect(ports.Create(ctx, neutron, ports.CreateOpts{NetworkID: "net"}).Err).To(failWithStatus(409, `{"NeutronError":{"type":"OverQuota"`))
 	})
 
@@ -128,7 +129,7 @@ var _ = Describe("OpenStack", func() {
 		wrong := login
 		wrong.Password = "wrong"
 		Expect(sdk.AuthenticatedClient(ctx, wrong)).Error().To(failWithStatus(401, "Unauthorized"))
-		w.inject(fault.Spec{Kind: fault.CredentialsExpired})
+		w.inject(injection.Spec{Kind: fault.CredentialsExpired})
 		Expect(sdk.AuthenticatedClient(ctx, login)).Error().To(failWithStatus(401, "Unauthorized"))
 	})
 

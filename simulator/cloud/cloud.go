@@ -1,108 +1,46 @@
-// Package cloud is the simulated cloud: its inventory, zones, credentials and call log, and the faults
-// that strike below a driver. Drivers and wire APIs act on it through a Call; the rest of the world acts on
-// the Cloud itself.
-//
-// It is passive: it has no goroutines, channels or timers, and calls nothing back under its lock, so code
-// inside and outside a synctest bubble can share one. Of this module it imports only simulator/fault.
+// Package cloud is the simulated cloud as a driver, or the handler of a vendor's API, sees it. The harness makes
+// each Cloud and stages its faults. Of this module it imports only simulator/fault.
 package cloud
 
 import (
-	"sync"
+	"maps"
 	"time"
 
 	"github.com/machinesim/machinesim/simulator/fault"
 )
 
-// Unlimited is the capacity of a zone that never fills up. A zone that was never added has it.
-const Unlimited = -1
+// Cloud is one simulated account. Its methods are safe for concurrent use, inside and outside a synctest bubble.
+type Cloud struct{ Account }
 
-// Config connects a Cloud to its world. Every field is optional.
-type Config struct {
-	Now    func() time.Time
-	Faults *fault.Board
-	// Observe is told of each change in the inventory.
-	Observe func(Event)
-	// NodeNames lists the Nodes that exist, for node-name-reuse.
-	NodeNames func() []string
-	// Forgetful keeps no Log and no user data, which only checks read.
-	Forgetful bool
+// Account holds the methods of a Cloud. Only the simulator implements it, so it may gain more.
+type Account interface {
+	// Now reads the cloud's clock.
+	Now() time.Time
+	// Keys lists the credentials issued so far, expired or not.
+	Keys() []Credentials
+	// Begin starts a driver call. Machine and zone may be empty.
+	Begin(op fault.Op, machine, zone string) *Call
+	// Inventory shows everything, whatever the faults hide from drivers.
+	Inventory() Inventory
+	// IDs holds those of the VMs, NICs and disks that exist.
+	IDs() map[string]bool
+	// VM looks one up by its id.
+	VM(id string) (VM, bool)
+	// VMsWhere is a part of the Inventory's VMs, without the cost of copying the rest. The test must not keep or
+	// change a VM's tags, or call the cloud.
+	VMsWhere(test func(VM) bool) []VM
 }
 
-// Cloud is one simulated cloud account. Its methods are safe for concurrent use.
-type Cloud struct {
-	config Config
-
-	mu        sync.Mutex
-	naming    Naming
-	csiDriver string
-	serials   map[Resource]int
-	capacity  map[string]int
-	nodeNames map[string]string
-	keys      []key
-	vms       []*vmRecord
-	parts     []*Part
-	volumes   []*Volume
-	// spent holds the one-off faults that have found their VMs.
-	spent map[*fault.Fault]bool
-	log   []LogEntry
-	// unsent holds the events of the change in progress.
-	unsent []Event
+// ForgetGone deletes the entries of a map by id whose VM, NIC or disk no longer exists.
+func ForgetGone[V any](c *Cloud, byID map[string]V) {
+	exists := c.IDs()
+	maps.DeleteFunc(byID, func(id string, _ V) bool { return !exists[id] })
 }
 
-// New returns an empty cloud.
-func New(config Config) *Cloud {
-	if config.Now == nil {
-		config.Now = time.Now
-	}
-	if config.Faults == nil {
-		config.Faults = fault.NewBoard(fault.BoardConfig{Now: config.Now})
-	}
-	if config.Observe == nil {
-		config.Observe = func(Event) {}
-	}
-	if config.NodeNames == nil {
-		config.NodeNames = func() []string { return nil }
-	}
-	return &Cloud{
-		config:    config,
-		naming:    plainNaming{},
-		csiDriver: CSIDriver,
-		serials:   map[Resource]int{},
-		capacity:  map[string]int{},
-		nodeNames: map[string]string{},
-		spent:     map[*fault.Fault]bool{},
-	}
-}
-
-// Now reads the cloud's clock.
-func (c *Cloud) Now() time.Time { return c.config.Now() }
-
-// Faults is the board that the cloud obeys. Call FaultsChanged after changing it.
-func (c *Cloud) Faults() *fault.Board { return c.config.Faults }
-
-// AddZone says how many of the cluster's VMs a zone has room for: a number from 0 up, or Unlimited.
-func (c *Cloud) AddZone(name string, capacity int) {
-	c.change(func() { c.capacity[name] = capacity })
-}
-
-// SetNodeName gives the VMs made for a machine from now on this Node name.
-func (c *Cloud) SetNodeName(machine, node string) {
-	c.change(func() { c.nodeNames[machine] = node })
-}
-
-// change runs edit under the lock, and then sends the events that it raised.
-func (c *Cloud) change(edit func()) {
-	c.mu.Lock()
-	edit()
-	events := c.unsent
-	c.unsent = nil
-	c.mu.Unlock()
-	for _, event := range events {
-		c.config.Observe(event)
-	}
-}
-
-func (c *Cloud) nextID(resource Resource) (id string, serial int) {
-	c.serials[resource]++
-	return c.naming.ID(resource, c.serials[resource]), c.serials[resource]
+// Credentials are a key to this cloud, and to no real one.
+type Credentials struct {
+	// Secret names the Secret that they were issued for.
+	Secret string
+	// KeyID may be shown. Key may not.
+	KeyID, Key string
 }

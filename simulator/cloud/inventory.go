@@ -2,8 +2,6 @@ package cloud
 
 import (
 	"fmt"
-	"maps"
-	"slices"
 	"time"
 )
 
@@ -73,111 +71,26 @@ type Inventory struct {
 	Volumes     []Volume
 }
 
-// Inventory shows everything, whatever the faults hide from drivers.
-func (c *Cloud) Inventory() Inventory {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	var all Inventory
-	for _, vm := range c.vms {
-		all.VMs = append(all.VMs, vm.snapshot())
-	}
-	for _, part := range c.parts {
-		if part.Resource == ResourceNIC {
-			all.NICs = append(all.NICs, *part)
-		} else {
-			all.Disks = append(all.Disks, *part)
-		}
-	}
-	for _, volume := range c.volumes {
-		all.Volumes = append(all.Volumes, *volume)
-	}
-	return all
+// VMSpec describes a VM to make.
+type VMSpec struct {
+	Machine, Zone string
+	Tags          map[string]string
+	UserData      string
+	// Attach holds the ids of existing Parts. Make lists those that are made with the VM.
+	Attach []string
+	Make   []Part
+	// Stillborn makes a VM that found no room: it is Failed from the start, and takes up no capacity.
+	Stillborn bool
 }
 
-// ForgetGone deletes the entries of a map by id whose VM, NIC or disk no longer exists.
-func ForgetGone[V any](c *Cloud, byID map[string]V) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	exists := make(map[string]bool, len(c.vms)+len(c.parts))
-	for _, vm := range c.vms {
-		exists[vm.ID] = true
-	}
-	for _, part := range c.parts {
-		exists[part.ID] = true
-	}
-	maps.DeleteFunc(byID, func(id string, _ V) bool { return !exists[id] })
-}
+// CSIDriver is the Driver of every Volume, unless a wire API's Description names another.
+const CSIDriver = "disk.csi.machinesim.io"
 
-// VMsWhere is a part of the Inventory's VMs, without the cost of copying the rest. The test must not keep or
-// change a VM's tags, or call the cloud.
-func (c *Cloud) VMsWhere(test func(VM) bool) []VM {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	var found []VM
-	for _, vm := range c.vms {
-		if test(vm.VM) {
-			found = append(found, vm.snapshot())
-		}
-	}
-	return found
-}
-
-// VM looks one up by its id.
-func (c *Cloud) VM(id string) (VM, bool) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if vm := c.findVM(id); vm != nil {
-		return vm.snapshot(), true
-	}
-	return VM{}, false
-}
-
-func (c *Cloud) findVM(id string) *vmRecord {
-	if i := slices.IndexFunc(c.vms, func(vm *vmRecord) bool { return vm.ID == id }); i >= 0 {
-		return c.vms[i]
-	}
-	return nil
-}
-
-func (vm *vmRecord) snapshot() VM {
-	shown := vm.VM
-	shown.Tags = maps.Clone(vm.Tags)
-	return shown
-}
-
-// Action is what happened to a resource.
-type Action string
-
-// The actions. Only volumes report Attached and Detached.
-const (
-	Created  Action = "created"
-	Deleted  Action = "deleted"
-	Vanished Action = "vanished"
-	Changed  Action = "changed"
-	Attached Action = "attached"
-	Detached Action = "detached"
-)
-
-// Event is a change in the inventory. For a volume, the fields after ID describe the VM concerned.
-type Event struct {
-	Action               Action
-	Resource             Resource
-	ID                   string
-	Machine              string
-	ProviderID, NodeName string
-	Zone                 string
-	State                State
-	// ByDriver is set if a driver's call made the change, and not a fault, a stray VM or an attachment.
-	ByDriver bool
-}
-
-func (vm VM) event(action Action, byDriver bool) Event {
-	return Event{
-		Action: action, Resource: ResourceVM, ID: vm.ID, Machine: vm.Machine, ProviderID: vm.ProviderID,
-		NodeName: vm.NodeName, Zone: vm.Zone, State: vm.State, ByDriver: byDriver,
-	}
-}
-
-func (p Part) event(action Action, byDriver bool) Event {
-	return Event{Action: action, Resource: p.Resource, ID: p.ID, Machine: p.Machine, Zone: p.Zone, ByDriver: byDriver}
+// Volume is a pod's disk.
+type Volume struct {
+	// ID and Driver are the volumeHandle and the CSI driver of its PersistentVolume.
+	ID, Driver string
+	// VM is the id of the VM that it is attached to, if any. A VM that goes does not detach it: that would
+	// put a detach in the record which nobody waited for.
+	VM string
 }

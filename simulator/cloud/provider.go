@@ -1,7 +1,5 @@
 package cloud
 
-import "fmt"
-
 // ClusterName names the cluster under test in ownership tags.
 const ClusterName = "machinesim"
 
@@ -28,27 +26,5 @@ type Naming interface {
 	Tags(cluster, machine string) map[string]string
 }
 
-// UseNaming applies to the resources made from now on.
-func (c *Cloud) UseNaming(naming Naming) {
-	c.change(func() { c.naming = naming })
-}
-
 // OwnerTagPrefix and a cluster's name make the key of the tag on its VMs, unless another Naming is in use.
 const OwnerTagPrefix = "kubernetes.io/cluster/"
-
-type plainNaming struct{}
-
-func (plainNaming) ID(resource Resource, serial int) string {
-	if resource == ResourceVolume {
-		// MCM looks for a volume's id inside other text, so none may be the start of another.
-		return fmt.Sprintf("vol-%06d", serial)
-	}
-	return fmt.Sprintf("%s-%d", resource, serial)
-}
-
-func (plainNaming) ProviderID(vm VM) string { return "sim:///" + vm.Zone + "/" + vm.ID }
-func (plainNaming) NodeName(vm VM) string   { return vm.Machine }
-
-func (plainNaming) Tags(cluster, _ string) map[string]string {
-	return map[string]string{OwnerTagPrefix + cluster: "1"}
-}

@@ -13,7 +13,9 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"pgregory.net/rapid"
 
-	"github.com/machinesim/machinesim/simulator/cloud"
+	"github.com/machinesim/machinesim/internal/property"
+	"github.com/machinesim/machinesim/internal/simulator/injection"
+	"github.com/machinesim/machinesim/internal/simulator/simcloud"
 	"github.com/machinesim/machinesim/simulator/fault"
 	"github.com/machinesim/machinesim/simulator/simdriver"
 )
@@ -24,22 +26,22 @@ func TestDriver(t *testing.T) {
 }
 
 type world struct {
-	*cloud.Cloud
+	*simcloud.Cloud
 	driver driver.Driver
 	class  *v1alpha1.MachineClass
 	secret *corev1.Secret
 }
 
 func newWorld() *world {
-	c := cloud.New(cloud.Config{})
-	w := &world{Cloud: c, driver: simdriver.New(c), class: &v1alpha1.MachineClass{}}
+	c := simcloud.New(simcloud.Config{})
+	w := &world{Cloud: c, driver: simdriver.New(c.Public()), class: &v1alpha1.MachineClass{}}
 	w.class.Name = "small"
 	w.class.Provider, w.class.ProviderSpec.Raw = simdriver.Provider{}.Class("small", "zone-a")
 	w.secret = &corev1.Secret{Data: simdriver.Provider{}.Secret(c.IssueCredentials("cloud"))}
 	return w
 }
 
-func (w *world) inject(spec fault.Spec) {
+func (w *world) inject(spec injection.Spec) {
 	w.Faults().Inject(spec)
 	w.FaultsChanged()
 }
@@ -72,12 +74,12 @@ func (w *world) counts() []int {
 var _ = Describe("the model driver", func() {
 	var w *world
 	BeforeEach(func() { w = newWorld() })
-	scripted := func(httpStatus int, id, message string) fault.Spec {
-		return fault.Spec{Kind: fault.CloudError, HTTPStatus: httpStatus, ID: id, Message: message}
+	scripted := func(httpStatus int, id, message string) injection.Spec {
+		return injection.Spec{Kind: fault.CloudError, HTTPStatus: httpStatus, ID: id, Message: message}
 	}
 
 	DescribeTable("maps a refused create, and makes nothing but what the fault leaves",
-		func(spec fault.Spec, code codes.Code, nics int) {
+		func(spec injection.Spec, code codes.Code, nics int) {
 			w.inject(spec)
 			Expect(w.call(fault.Create, "worker-1", "")).To(Equal(code))
 			Expect(w.counts()).To(Equal([]int{0, nics, 0}))
@@ -85,12 +87,12 @@ var _ = Describe("the model driver", func() {
 			Expect(w.call(fault.Create, "worker-1", "")).To(Equal(codes.OK))
 			Expect(w.counts()).To(Equal([]int{1, 1, 1}))
 		},
-		Entry("zone-exhausted", fault.Spec{Kind: fault.ZoneExhausted}, codes.ResourceExhausted, 0),
-		Entry("quota-exceeded", fault.Spec{Kind: fault.QuotaExceeded}, codes.ResourceExhausted, 0),
-		Entry("credentials-expired", fault.Spec{Kind: fault.CredentialsExpired}, codes.Unauthenticated, 0),
-		Entry("permission-denied", fault.Spec{Kind: fault.PermissionDenied}, codes.PermissionDenied, 0),
-		Entry("throttled", fault.Spec{Kind: fault.Throttled}, codes.Unavailable, 0),
-		Entry("partial-create", fault.Spec{Kind: fault.PartialCreate}, codes.Unavailable, 1),
+		Entry("zone-exhausted", injection.Spec{Kind: fault.ZoneExhausted}, codes.ResourceExhausted, 0),
+		Entry("quota-exceeded", injection.Spec{Kind: fault.QuotaExceeded}, codes.ResourceExhausted, 0),
+		Entry("credentials-expired", injection.Spec{Kind: fault.CredentialsExpired}, codes.Unauthenticated, 0),
+		Entry("permission-denied", injection.Spec{Kind: fault.PermissionDenied}, codes.PermissionDenied, 0),
+		Entry("throttled", injection.Spec{Kind: fault.Throttled}, codes.Unavailable, 0),
+		Entry("partial-create", injection.Spec{Kind: fault.PartialCreate}, codes.Unavailable, 1),
 		Entry("a rate limit that sounds like a quota", scripted(400, "RequestLimitExceeded", ""), codes.Unavailable, 0),
 		Entry("a stock-out with a stray bracket", scripted(500, "InsufficientInstanceCapacity", "zones [a"), codes.ResourceExhausted, 0),
 		Entry("anything else", scripted(400, "Odd", ""), codes.Internal, 0),
@@ -102,7 +104,7 @@ var _ = Describe("the model driver", func() {
 	})
 
 	It("makes one VM however often it is asked, also while that is hidden", func() {
-		w.inject(fault.Spec{Kind: fault.ReadLag, Delay: 1 << 60})
+		w.inject(injection.Spec{Kind: fault.ReadLag, Delay: 1 << 60})
 		for range 2 {
 			Expect(w.call(fault.Create, "worker-1", "")).To(Equal(codes.OK))
 			Expect(w.call(fault.Status, "worker-1", "")).To(Equal(codes.NotFound))
@@ -111,7 +113,7 @@ var _ = Describe("the model driver", func() {
 	})
 
 	It("tells duplicates apart only by provider ID", func() {
-		w.inject(fault.Spec{Kind: fault.DuplicateNames})
+		w.inject(injection.Spec{Kind: fault.DuplicateNames})
 		w.call(fault.Create, "worker-1", "")
 		w.call(fault.Create, "worker-1", "")
 		Expect(w.call(fault.Status, "worker-1", "")).To(Equal(codes.OutOfRange))
@@ -121,7 +123,7 @@ var _ = Describe("the model driver", func() {
 	})
 
 	It("answers Uninitialized until an attempt succeeds", func() {
-		w.inject(fault.Spec{Kind: fault.Uninitialized, Times: 1})
+		w.inject(injection.Spec{Kind: fault.Uninitialized, Times: 1})
 		var answers []codes.Code
 		for _, op := range []fault.Op{fault.Create, fault.Status, fault.Initialize, fault.Status, fault.Initialize, fault.Status} {
 			answers = append(answers, w.call(op, "worker-1", ""))
@@ -142,13 +144,13 @@ var _ = Describe("the model driver", func() {
 	It("leaves nothing but other clusters' VMs after any history and a last Delete", func() {
 		kinds := []fault.Kind{fault.PartialCreate, fault.VMVanishes, fault.DuplicateNames, fault.Throttled, fault.ReadLag, fault.CloudError}
 		names := []string{"worker-1", "worker-2"}
-		rapid.Check(GinkgoT(), func(t *rapid.T) {
+		property.Check(GinkgoT(), func(t *rapid.T) {
 			w := newWorld()
 			w.AddForeignVM(names[0], "zone-a")
 			t.Repeat(map[string]func(*rapid.T){
 				"inject": func(t *rapid.T) {
 					kind := rapid.SampledFrom(kinds).Draw(t, "fault")
-					w.inject(fault.Spec{Kind: kind, Times: 1, Resource: map[fault.Kind]string{fault.CloudError: "nic"}[kind]})
+					w.inject(injection.Spec{Kind: kind, Times: 1, Resource: map[fault.Kind]string{fault.CloudError: "nic"}[kind]})
 				},
 				"create": func(t *rapid.T) { w.call(fault.Create, rapid.SampledFrom(names).Draw(t, "machine"), "") },
 				"delete": func(t *rapid.T) { w.call(fault.Delete, rapid.SampledFrom(names).Draw(t, "machine"), "") },

@@ -1,6 +1,5 @@
 // Package wire serves the simulated cloud over a vendor's HTTP API, so that a real driver can run against it
-// unmodified. This package holds the server, the interface that an API implements, and the isolation that
-// keeps a driver away from real accounts. The APIs are in the folders below it.
+// unmodified. This package holds the interface that an API implements. The APIs are in the folders below it.
 //
 // Of this module it imports simulator/cloud and simulator/fault. It imports no vendor's SDK.
 package wire
@@ -90,8 +89,8 @@ type Reply struct {
 	Status int
 	Header http.Header
 	Body   []byte
-
-	gap string
+	// Gap says what the request needed that is not modelled. NotModelled sets it.
+	Gap string
 }
 
 // JSON replies with a value. A value that cannot be encoded is a gap, and not the driver's fault.
@@ -107,5 +106,5 @@ func JSON(status int, value any) Reply {
 // session notes a gap, so that the run is not held against the driver.
 func NotModelled(what string) Reply {
 	// No SDK retries this status, and none takes it for "absent".
-	return Reply{Status: http.StatusNotImplemented, Body: []byte("machinesim does not model " + what), gap: what}
+	return Reply{Status: http.StatusNotImplemented, Body: []byte("machinesim does not model " + what), Gap: what}
 }

@@ -5,13 +5,14 @@ package clouddriver
 import (
 	"github.com/gardener/machine-controller-manager/pkg/util/provider/driver"
 
+	"github.com/machinesim/machinesim/internal/simulator/simcloud"
 	"github.com/machinesim/machinesim/reports"
 	"github.com/machinesim/machinesim/simulator/cloud"
 	"github.com/machinesim/machinesim/simulator/simdriver"
 )
 
 // Backend attaches a driver to a run's cloud. It is called outside the bubble, so it may start servers.
-type Backend func(*cloud.Cloud) (Attachment, error)
+type Backend func(*simcloud.Cloud) (Attachment, error)
 
 // Attachment is a driver on one run's cloud.
 type Attachment struct {
@@ -53,6 +54,6 @@ func (a Attachment) Report(run Run, wake func()) {
 }
 
 // Simulated is the simulator's own driver.
-func Simulated(c *cloud.Cloud) (Attachment, error) {
-	return Attachment{NewDriver: func() driver.Driver { return simdriver.New(c) }, Provider: simdriver.Provider{}}, nil
+func Simulated(c *simcloud.Cloud) (Attachment, error) {
+	return Attachment{NewDriver: func() driver.Driver { return simdriver.New(c.Public()) }, Provider: simdriver.Provider{}}, nil
 }

@@ -15,8 +15,9 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/machinesim/machinesim/harness/internal/timeline"
+	"github.com/machinesim/machinesim/internal/simulator/injection"
+	"github.com/machinesim/machinesim/internal/simulator/simcloud"
 	"github.com/machinesim/machinesim/reports"
-	"github.com/machinesim/machinesim/simulator/cloud"
 	"github.com/machinesim/machinesim/simulator/fault"
 )
 
@@ -31,15 +32,15 @@ type Run interface {
 // Calls knows one run's driver calls that are under way. It is safe for any goroutine.
 type Calls struct {
 	run    Run
-	faults *fault.Board
-	cloud  *cloud.Cloud
+	faults *injection.Board
+	cloud  *simcloud.Cloud
 
 	mu     sync.Mutex
 	inside []*driverCall
 }
 
 // NewCalls knows of none yet.
-func NewCalls(run Run, faults *fault.Board, c *cloud.Cloud) *Calls {
+func NewCalls(run Run, faults *injection.Board, c *simcloud.Cloud) *Calls {
 	return &Calls{run: run, faults: faults, cloud: c}
 }
 
@@ -115,7 +116,7 @@ type driverCall struct {
 	entry  reports.DriverCall
 	class  string
 	secret map[string][]byte
-	struck *fault.Fault
+	struck *injection.Fault
 }
 
 func (d *watchedDriver) newCall(op fault.Op, machine *machinev1.Machine, class *machinev1.MachineClass, secret *corev1.Secret) *driverCall {
@@ -207,9 +208,9 @@ func (c *driverCall) struckBy(kind fault.Kind) bool { return c.struck != nil && 
 var aboveTheDriver = fault.Kinds(func(d fault.Description) bool { return d.Layer == fault.InDriver })
 
 // strike fires the fault that lies above the cloud, unless an older one in the cloud will refuse the call.
-func (c *driverCall) strike() *fault.Fault {
+func (c *driverCall) strike() *injection.Fault {
 	class := c.run.Class(c.class)
-	site := fault.Site{Machine: c.entry.Machine, Zone: class.Zone, Op: fault.Op(c.entry.Op), Secret: class.Secret}
+	site := injection.Site{Machine: c.entry.Machine, Zone: class.Zone, Op: fault.Op(c.entry.Op), Secret: class.Secret}
 	matching := c.faults.Matching(site, aboveTheDriver...)
 	if len(matching) == 0 || c.cloud.Forestalls(matching[0], site, c.secret) || !c.faults.Strike(matching[0], site) {
 		return nil
@@ -217,7 +218,7 @@ func (c *driverCall) strike() *fault.Fault {
 	return matching[0]
 }
 
-func injectedError(struck *fault.Fault) error {
+func injectedError(struck *injection.Fault) error {
 	message := cmp.Or(struck.Message, "the call failed")
 	if struck.Code == "" {
 		return errors.New(message)

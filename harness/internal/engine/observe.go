@@ -13,6 +13,8 @@ import (
 	"github.com/machinesim/machinesim/harness/internal/gateway"
 	"github.com/machinesim/machinesim/harness/internal/ledger"
 	"github.com/machinesim/machinesim/harness/internal/script"
+	"github.com/machinesim/machinesim/internal/simulator/injection"
+	"github.com/machinesim/machinesim/internal/simulator/simcloud"
 	"github.com/machinesim/machinesim/reports"
 	"github.com/machinesim/machinesim/simulator/cloud"
 	"github.com/machinesim/machinesim/simulator/fault"
@@ -24,7 +26,7 @@ type observer struct {
 	ledger *ledger.Ledger
 	// states holds each object's last entry, and struck when each API fault's last strike was recorded.
 	states map[gateway.Key]reports.Entry
-	struck map[*fault.Fault]time.Time
+	struck map[*injection.Fault]time.Time
 }
 
 // Requested implements gateway.Observer.
@@ -129,21 +131,21 @@ func (r *run) Broken(cause error) { r.BreakDown(fmt.Errorf("the API server faile
 
 func (r *run) namesOf(machine string) []string { return []string{machine, r.identify(machine).Alias} }
 
-func (r *run) identify(machine string) (who fault.Identity) {
+func (r *run) identify(machine string) (who injection.Identity) {
 	who.Pool, who.Alias, who.Zone = r.judge.Identify(machine)
 	return who
 }
 
 // faultChanged is called on whichever goroutine met the fault. For one in the API, that is the loop.
-func (r *run) faultChanged(f *fault.Fault, change fault.Change, site fault.Site) {
+func (r *run) faultChanged(f *injection.Fault, change injection.Change, site injection.Site) {
 	kind, _ := fault.Describe(f.Kind)
-	if change == fault.Struck && kind.Layer != fault.InAPI {
+	if change == injection.Struck && kind.Layer != fault.InAPI {
 		return
 	}
-	if kind.Layer == fault.InAPI && (change == fault.Fired || change == fault.Struck) {
+	if kind.Layer == fault.InAPI && (change == injection.Fired || change == injection.Struck) {
 		r.supervisor.Struck(f)
 		// The state needs to know when strikes came, and not each of them.
-		if change == fault.Struck && r.Now().Sub(r.struck[f]) < 10*time.Second {
+		if change == injection.Struck && r.Now().Sub(r.struck[f]) < 10*time.Second {
 			return
 		}
 		r.struck[f] = r.Now()
@@ -154,7 +156,7 @@ func (r *run) faultChanged(f *fault.Fault, change fault.Change, site fault.Site)
 }
 
 // cloudChanged is called on whichever goroutine changed the cloud.
-func (r *run) cloudChanged(event cloud.Event) {
+func (r *run) cloudChanged(event simcloud.Event) {
 	entry := reports.Entry{Actor: reports.ActorCluster, Cloud: &reports.CloudChange{
 		Action: string(event.Action), Resource: string(event.Resource), ID: event.ID, Machine: event.Machine,
 		ProviderID: event.ProviderID, NodeName: event.NodeName, Zone: event.Zone, State: string(event.State),

@@ -25,10 +25,10 @@ import (
 	"github.com/machinesim/machinesim/harness/internal/subject"
 	"github.com/machinesim/machinesim/harness/internal/timeline"
 	"github.com/machinesim/machinesim/harness/internal/verdict"
+	"github.com/machinesim/machinesim/internal/simulator/injection"
+	"github.com/machinesim/machinesim/internal/simulator/simcloud"
 	"github.com/machinesim/machinesim/internal/simulator/standins"
 	"github.com/machinesim/machinesim/reports"
-	"github.com/machinesim/machinesim/simulator/cloud"
-	"github.com/machinesim/machinesim/simulator/fault"
 )
 
 // run wires the parts of one job to the timeline's loop. The first group is safe for any goroutine, and made
@@ -40,8 +40,8 @@ type run struct {
 	beats      atomic.Int64
 	overBudget atomic.Bool
 	recorder   *recorder
-	faults     *fault.Board
-	cloud      *cloud.Cloud
+	faults     *injection.Board
+	cloud      *simcloud.Cloud
 	attachment clouddriver.Attachment
 	calls      *clouddriver.Calls
 
@@ -63,9 +63,9 @@ type run struct {
 func newRun(job Job, clock timeline.Clock, upstream *gateway.Upstream) (_ *run, err error) {
 	r := &run{Job: job, clock: clock, upstream: upstream, recorder: newRecorder(job, clock.Told), operator: &operator.Operator{}}
 	r.judge = invariant.NewJudge(r.recorder.snapshot(), job.Dialect, job.Scenario.Waive)
-	r.observer = observer{reader: job.Dialect.NewReader(), ledger: ledger.New(job.Dialect, job.Cluster.HasControllers()), states: map[gateway.Key]reports.Entry{}, struck: map[*fault.Fault]time.Time{}}
-	r.faults = fault.NewBoard(fault.BoardConfig{Now: clock.Told, Identify: r.identify, Observe: r.faultChanged})
-	r.cloud = cloud.New(cloud.Config{Now: clock.Told, Faults: r.faults, Observe: r.cloudChanged, NodeNames: r.judge.NodeNames})
+	r.observer = observer{reader: job.Dialect.NewReader(), ledger: ledger.New(job.Dialect, job.Cluster.HasControllers()), states: map[gateway.Key]reports.Entry{}, struck: map[*injection.Fault]time.Time{}}
+	r.faults = injection.NewBoard(injection.BoardConfig{Now: clock.Told, Identify: r.identify, Observe: r.faultChanged})
+	r.cloud = simcloud.New(simcloud.Config{Now: clock.Told, Faults: r.faults, Observe: r.cloudChanged, NodeNames: r.judge.NodeNames})
 	r.calls = clouddriver.NewCalls(r, r.faults, r.cloud)
 	backend := job.Backend
 	if backend == nil {

@@ -92,20 +92,20 @@ type Search struct {
 
 	mu           sync.Mutex
 	budgetFrom   time.Time
-	source       *source
+	supply       *supply
 	causes       []*cause
 	tally        Tally
 	drawn        int
 	numbered     int
 	running      int
 	brokenInARow int
-	// learned is signalled when a case ends, since that may give the source more to offer.
+	// learned is signalled when a case ends, since that may give the supply more to offer.
 	learned *sync.Cond
 }
 
 // New prepares a search.
 func New(options Options) *Search {
-	s := &Search{options: options, source: newSource(options), budgetFrom: time.Now(), tally: Tally{Skipped: map[string]int{}}}
+	s := &Search{options: options, supply: newSupply(options), budgetFrom: time.Now(), tally: Tally{Skipped: map[string]int{}}}
 	s.learned = sync.NewCond(&s.mu)
 	return s
 }
@@ -115,8 +115,8 @@ func (s *Search) Tally() Tally {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	tally := s.tally
-	tally.States, tally.Skipped, tally.FailedBases = len(s.source.states), maps.Clone(tally.Skipped), slices.Clone(tally.FailedBases)
-	tally.KnownLeft, tally.Spent = s.source.knownPending, time.Since(s.budgetFrom)
+	tally.States, tally.Skipped, tally.FailedBases = len(s.supply.states), maps.Clone(tally.Skipped), slices.Clone(tally.FailedBases)
+	tally.KnownLeft, tally.Spent = s.supply.knownPending, time.Since(s.budgetFrom)
 	return tally
 }
 
@@ -145,13 +145,13 @@ func (s *Search) take(ctx context.Context) *trial {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for ctx.Err() == nil {
-		offer := s.source.next
+		offer := s.supply.next
 		if s.enough() {
 			if s.tally.Findings+len(s.tally.FailedBases) > 0 {
 				break
 			}
 			// The search is about to say that all is well.
-			offer = s.source.nextUnchecked
+			offer = s.supply.nextUnchecked
 		}
 		if next := offer(); next != nil {
 			if next.counts() {
@@ -170,7 +170,7 @@ func (s *Search) take(ctx context.Context) *trial {
 
 func (s *Search) enough() bool {
 	reached := func(count, limit int) bool { return limit > 0 && count >= limit }
-	spent := s.source.knownPending == 0 && time.Since(s.budgetFrom) >= s.options.Budget
+	spent := s.supply.knownPending == 0 && time.Since(s.budgetFrom) >= s.options.Budget
 	return spent || reached(s.drawn, s.options.MaxCases) || reached(s.tally.Findings, s.options.MaxFindings)
 }
 
@@ -190,7 +190,7 @@ func (s *Search) try(ctx context.Context, t *trial) error {
 	s.running--
 	if err == nil {
 		s.count(t, result, broken)
-		s.source.learn(t, result)
+		s.supply.learn(t, result)
 	}
 	s.brokenInARow++
 	if broken {

@@ -14,6 +14,7 @@ import (
 
 	"github.com/machinesim/machinesim/harness/internal/isolation"
 	"github.com/machinesim/machinesim/harness/internal/timeline"
+	"github.com/machinesim/machinesim/internal/simulator/injection"
 	"github.com/machinesim/machinesim/reports"
 	"github.com/machinesim/machinesim/simulator/fault"
 )
@@ -48,7 +49,7 @@ type Answer struct {
 type Config struct {
 	Upstream *Upstream
 	Timeline *timeline.Timeline
-	Faults   *fault.Board
+	Faults   *injection.Board
 	Seed     int64
 	Observer Observer
 	// Kinds are those whose objects get a type.

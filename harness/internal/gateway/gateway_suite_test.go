@@ -14,8 +14,8 @@ import (
 	"github.com/machinesim/machinesim/harness/internal/gateway"
 	"github.com/machinesim/machinesim/harness/internal/timeline"
 	"github.com/machinesim/machinesim/internal/controlplane"
+	"github.com/machinesim/machinesim/internal/simulator/injection"
 	"github.com/machinesim/machinesim/reports"
-	"github.com/machinesim/machinesim/simulator/fault"
 )
 
 var (
@@ -58,7 +58,7 @@ func (*bench) Broken(err error)                                        { panic(e
 
 func (*bench) Hold(_ *gateway.Request, _ bool, _ func() *gateway.Object, resume func()) { resume() }
 
-func (b *bench) inject(spec fault.Spec) {
+func (b *bench) inject(spec injection.Spec) {
 	b.Expect(b.gateway.Timeline.Turn(context.Background(), "inject", func(release func()) {
 		b.gateway.Faults.Inject(spec)
 		b.gateway.FaultsChanged()
@@ -78,7 +78,7 @@ func onBench(client func(*bench)) error {
 	clock := &timeline.VirtualClock{}
 	clock.Run(suite, func() {
 		loop := timeline.New(clock, 1, &atomic.Int64{})
-		faults := fault.NewBoard(fault.BoardConfig{Now: clock.Told})
+		faults := injection.NewBoard(injection.BoardConfig{Now: clock.Told})
 		b.gateway = gateway.New(gateway.Config{Upstream: upstream, Timeline: loop, Faults: faults, Seed: 1, Observer: b})
 		b.ctx, b.kill = context.WithCancel(context.Background())
 		defer b.kill()

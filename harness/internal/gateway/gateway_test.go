@@ -18,6 +18,7 @@ import (
 	"k8s.io/client-go/metadata"
 
 	"github.com/machinesim/machinesim/harness/internal/timeline"
+	"github.com/machinesim/machinesim/internal/simulator/injection"
 	"github.com/machinesim/machinesim/simulator/fault"
 )
 
@@ -111,16 +112,16 @@ var _ = Describe("watches", func() {
 	It("run behind under stale-watch, in order, and break under api-down", func() {
 		Expect(onBench(func(b *bench) {
 			watching := b.watchPods(metav1.ListOptions{})
-			b.inject(fault.Spec{Kind: fault.StaleWatch, Resource: "pods", Delay: time.Minute, Times: 1})
+			b.inject(injection.Spec{Kind: fault.StaleWatch, Resource: "pods", Delay: time.Minute, Times: 1})
 			b.createPod("a")
 			b.createPod("b")
 			b.Expect(drain(watching)).To(BeEmpty())
 			time.Sleep(time.Minute)
 			b.Expect(drain(watching)).To(Equal([]string{"ADDED a", "ADDED b"}))
 
-			b.inject(fault.Spec{Kind: fault.APIDown, Cluster: "control"})
+			b.inject(injection.Spec{Kind: fault.APIDown, Cluster: "control"})
 			b.Expect(drain(watching)).To(BeEmpty())
-			b.inject(fault.Spec{Kind: fault.APIDown, Cluster: "target"})
+			b.inject(injection.Spec{Kind: fault.APIDown, Cluster: "target"})
 			b.Expect(drain(watching)).To(Equal([]string{"closed"}))
 			_, err := b.client.Discovery().ServerVersion()
 			b.Expect(err).To(MatchError(ContainSubstring("connection refused")))
@@ -178,9 +179,9 @@ var _ = Describe("requests", func() {
 				return err == nil
 			}
 			b.createPod("a")
-			b.inject(fault.Spec{Kind: fault.APIError, Verb: "delete", Resource: "pods", HTTPStatus: 409, Times: 1})
-			b.inject(fault.Spec{Kind: fault.APISlow, Verb: "delete", Delay: time.Minute, Times: 1})
-			b.inject(fault.Spec{Kind: fault.APILostReply})
+			b.inject(injection.Spec{Kind: fault.APIError, Verb: "delete", Resource: "pods", HTTPStatus: 409, Times: 1})
+			b.inject(injection.Spec{Kind: fault.APISlow, Verb: "delete", Delay: time.Minute, Times: 1})
+			b.inject(injection.Spec{Kind: fault.APILostReply})
 			b.Expect(pods.Delete(b.ctx, "a", now)).To(MatchError(apierrors.IsConflict, "a conflict"))
 
 			hurried, cancel := context.WithTimeout(b.ctx, time.Second)

@@ -15,6 +15,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/rest"
 
+	"github.com/machinesim/machinesim/internal/simulator/injection"
 	"github.com/machinesim/machinesim/reports"
 	"github.com/machinesim/machinesim/simulator/fault"
 )
@@ -46,7 +47,7 @@ func (g *Gateway) Session(life context.Context, cluster string) *rest.Config {
 		case life.Err() != nil:
 			<-from.Context().Done()
 			return nil, from.Context().Err()
-		case r == nil && g.Faults.Fire(fault.Site{Cluster: cluster}, fault.APIDown) != nil:
+		case r == nil && g.Faults.Fire(injection.Site{Cluster: cluster}, fault.APIDown) != nil:
 			return nil, errRefused
 		case r == nil:
 			return g.passThrough(from)
@@ -74,9 +75,9 @@ type call struct {
 
 func (c *call) abandoned() bool { return c.life.Err() != nil || c.from.Context().Err() != nil }
 
-func (c *call) site() fault.Site {
+func (c *call) site() injection.Site {
 	r := c.request
-	return fault.Site{Machine: c.Observer.MachineOf(r.Key()), Resource: r.RBACResource(), Verb: r.Verb, Cluster: r.Cluster}
+	return injection.Site{Machine: c.Observer.MachineOf(r.Key()), Resource: r.RBACResource(), Verb: r.Verb, Cluster: r.Cluster}
 }
 
 func (c *call) begin(release func()) {
@@ -154,7 +155,7 @@ func (c *call) finish(response *http.Response, err error) {
 	}
 }
 
-func injectedStatus(r *Request, struck *fault.Fault) metav1.Status {
+func injectedStatus(r *Request, struck *injection.Fault) metav1.Status {
 	code := cmp.Or(struck.HTTPStatus, http.StatusInternalServerError)
 	status := apierrors.NewGenericServerResponse(code, r.method, r.Resource.GroupResource(), r.Name, http.StatusText(code), 0, false).Status()
 	status.Message = cmp.Or(struck.Message, status.Message)

@@ -15,6 +15,7 @@ import (
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 	"k8s.io/apimachinery/pkg/watch"
 
+	"github.com/machinesim/machinesim/internal/simulator/injection"
 	"github.com/machinesim/machinesim/simulator/fault"
 )
 
@@ -33,7 +34,7 @@ type watcher struct {
 type delayedEvent struct {
 	content []byte
 	due     time.Time
-	cause   *fault.Fault
+	cause   *injection.Fault
 }
 
 func (g *Gateway) startWatch(life context.Context, from *http.Request, r *Request) (*http.Response, error) {
@@ -135,7 +136,7 @@ func (g *Gateway) offer(w *watcher, c change) bool {
 		}))
 	}
 	event := delayedEvent{content: content}
-	site := fault.Site{Machine: g.Observer.MachineOf(concerned.Key), Resource: w.resource.Resource, Cluster: w.cluster}
+	site := injection.Site{Machine: g.Observer.MachineOf(concerned.Key), Resource: w.resource.Resource, Cluster: w.cluster}
 	if event.cause = g.Faults.Fire(site, fault.StaleWatch); event.cause != nil {
 		event.due = g.Timeline.Now().Add(event.cause.Delay)
 		g.Timeline.After(event.cause.Delay, func() { g.flush(w) })
@@ -161,7 +162,7 @@ func (g *Gateway) flush(w *watcher) {
 // FaultsChanged breaks the watches on a cluster that is down, and lets those that were stale catch up.
 func (g *Gateway) FaultsChanged() {
 	for _, w := range g.watches {
-		site := fault.Site{Cluster: w.cluster}
+		site := injection.Site{Cluster: w.cluster}
 		if w.life.Err() == nil && !w.stream.over() && g.Faults.Fire(site, fault.APIDown) != nil {
 			w.delayed = nil
 			_ = w.stream.Close()

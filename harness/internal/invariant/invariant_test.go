@@ -10,6 +10,7 @@ import (
 	. "github.com/onsi/gomega"
 	"pgregory.net/rapid"
 
+	"github.com/machinesim/machinesim/internal/property"
 	"github.com/machinesim/machinesim/reports"
 )
 
@@ -80,7 +81,7 @@ var _ = Describe("the judge", func() {
 			machineIs(subject, func(m *reports.MachineState) { m.Gone = true }), func(s *script) { s.startPod("web-0") },
 			func(s *script) { s.pool(operator, func(p *reports.PoolState) { p.Gone = !p.Gone }) },
 		}
-		rapid.Check(GinkgoT(), func(t *rapid.T) {
+		property.Check(GinkgoT(), func(t *rapid.T) {
 			g, s := NewWithT(t), newScript()
 			play := func(label string) {
 				for _, i := range rapid.SliceOfN(rapid.IntRange(0, len(acts)-1), 0, 25).Draw(t, label) {

@@ -12,8 +12,8 @@ import (
 	"github.com/machinesim/machinesim/harness/internal/scenario"
 	"github.com/machinesim/machinesim/harness/internal/script"
 	"github.com/machinesim/machinesim/harness/internal/state"
+	"github.com/machinesim/machinesim/internal/simulator/simcloud"
 	"github.com/machinesim/machinesim/reports"
-	"github.com/machinesim/machinesim/simulator/cloud"
 )
 
 // givenLimit is well over the default creation timeout, so that a slow but correct controller gets there.
@@ -39,7 +39,7 @@ func (o *Operator) givenTasks() []script.Task {
 func (o *Operator) buildMachines() error {
 	given := o.Scenario.Given
 	for _, zone := range given.AllZones() {
-		o.Cloud.AddZone(zone.Name, *cmp.Or(zone.Capacity, new(cloud.Unlimited)))
+		o.Cloud.AddZone(zone.Name, *cmp.Or(zone.Capacity, new(simcloud.Unlimited)))
 	}
 	return inOrder(
 		func() error { return o.ensureSecret(scenario.DefaultSecret) },

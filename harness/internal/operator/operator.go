@@ -16,9 +16,10 @@ import (
 	"github.com/machinesim/machinesim/harness/internal/ledger"
 	"github.com/machinesim/machinesim/harness/internal/scenario"
 	"github.com/machinesim/machinesim/harness/internal/script"
+	"github.com/machinesim/machinesim/internal/simulator/injection"
+	"github.com/machinesim/machinesim/internal/simulator/simcloud"
 	"github.com/machinesim/machinesim/reports"
 	"github.com/machinesim/machinesim/simulator/cloud"
-	"github.com/machinesim/machinesim/simulator/fault"
 )
 
 // Run is what the operator asks of the run around it.
@@ -46,9 +47,9 @@ type Config struct {
 	Kinds  meta.ResettableRESTMapper
 	Mirror *gateway.Mirror
 
-	Cloud    *cloud.Cloud
+	Cloud    *simcloud.Cloud
 	Provider cloud.Provider
-	Faults   *fault.Board
+	Faults   *injection.Board
 }
 
 // Operator plays one scenario.
@@ -59,7 +60,7 @@ type Operator struct {
 	resources  dialect.Resources
 	workloads  map[string][]gateway.Key
 	ownNodes   []gateway.Key
-	injections []injection
+	injections []injectedFault
 }
 
 // Outcome is what the steps came to.

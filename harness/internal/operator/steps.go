@@ -7,6 +7,7 @@ import (
 
 	"github.com/machinesim/machinesim/harness/internal/scenario"
 	"github.com/machinesim/machinesim/harness/internal/script"
+	"github.com/machinesim/machinesim/internal/simulator/injection"
 	"github.com/machinesim/machinesim/reports"
 	"github.com/machinesim/machinesim/simulator/fault"
 )
@@ -57,16 +58,16 @@ func (t *taking) Arm(when *scenario.When) error {
 // Restart kills the subject, and starts it again.
 func (t *taking) Restart() { t.Run.RestartSubject() }
 
-// injection is a fault that a step put in force.
-type injection struct {
-	*fault.Fault
+// injectedFault is a fault that a step put in force.
+type injectedFault struct {
+	*injection.Fault
 	inject *scenario.Inject
 	step   *reports.Step
 }
 
 // Inject puts a fault in force.
 func (t *taking) Inject(inject *scenario.Inject) {
-	t.injections = append(t.injections, injection{t.Faults.Inject(inject.Spec()), inject, t.entry})
+	t.injections = append(t.injections, injectedFault{t.Faults.Inject(inject.Spec()), inject, t.entry})
 	t.Run.FaultsChanged()
 }
 

@@ -6,9 +6,9 @@ import (
 
 	"github.com/gardener/machine-controller-manager/pkg/util/provider/machinecodes/codes"
 
+	"github.com/machinesim/machinesim/internal/simulator/wireserver"
 	"github.com/machinesim/machinesim/reports"
 	"github.com/machinesim/machinesim/simulator/cloud"
-	"github.com/machinesim/machinesim/simulator/wire"
 )
 
 // callWatcher records a program's requests about VMs as the driver calls that they most likely belong to.
@@ -18,7 +18,7 @@ type callWatcher struct {
 
 func (w *callWatcher) sendTo(record func(reports.DriverCall)) { w.record.Store(&record) }
 
-func (w *callWatcher) observe(exchange wire.Exchange) {
+func (w *callWatcher) observe(exchange wireserver.Exchange) {
 	record := w.record.Load()
 	// Tags are set, and VMs looked up, in the course of a create or a delete too.
 	partOfACall := exchange.Verb == cloud.Update && isWrite(exchange.Op)

@@ -18,7 +18,8 @@ import (
 
 	"github.com/machinesim/machinesim/harness/internal/clouddriver"
 	"github.com/machinesim/machinesim/harness/internal/scenario"
-	"github.com/machinesim/machinesim/simulator/cloud"
+	"github.com/machinesim/machinesim/internal/simulator/simcloud"
+	"github.com/machinesim/machinesim/internal/simulator/wireserver"
 	"github.com/machinesim/machinesim/simulator/wire"
 )
 
@@ -32,8 +33,8 @@ type Driver struct {
 
 // Backend serves the API for one run of a scenario, and isolates this process for that long.
 func (d Driver) Backend(s *scenario.Scenario) clouddriver.Backend {
-	return func(c *cloud.Cloud) (clouddriver.Attachment, error) {
-		server, err := wire.Start(d.API)
+	return func(c *simcloud.Cloud) (clouddriver.Attachment, error) {
+		server, err := wireserver.Start(d.API)
 		if err != nil {
 			return clouddriver.Attachment{}, err
 		}
@@ -50,7 +51,7 @@ func (d Driver) Backend(s *scenario.Scenario) clouddriver.Backend {
 			return clouddriver.Attachment{}, err
 		}
 		keepNodeNames(s, c)
-		session := server.Serve(c, wire.Options{})
+		session := server.Serve(c, wireserver.Options{})
 		return clouddriver.Attachment{
 			NewDriver: func() driver.Driver { return session.Driver(d.New()) },
 			Provider:  server, Gaps: session.Gaps, Close: stop,
@@ -60,7 +61,7 @@ func (d Driver) Backend(s *scenario.Scenario) clouddriver.Backend {
 
 // isolateWorker keeps the variables that the server has no say in. A worker has only those that the user
 // asked for by name.
-func isolateWorker(server *wire.Server) (restore func(), err error) {
+func isolateWorker(server *wireserver.Server) (restore func(), err error) {
 	given := os.Environ()
 	if restore, err = server.Isolate(); err != nil {
 		return nil, err
@@ -75,13 +76,13 @@ func isolateWorker(server *wire.Server) (restore func(), err error) {
 }
 
 // probe uses a cloud of its own, so that it leaves no trace in the scenario's.
-func (d Driver) probe(server *wire.Server) error {
+func (d Driver) probe(server *wireserver.Server) error {
 	const name = "probe"
 	ctx, cancel := context.WithTimeout(context.Background(), probeLimit)
 	defer cancel()
-	c := cloud.New(cloud.Config{})
+	c := simcloud.New(simcloud.Config{})
 	provider, spec := server.Class(name, scenario.DefaultZone)
-	return server.Serve(c, wire.Options{}).Probe(ctx, d.New(), &driver.ListMachinesRequest{
+	return server.Serve(c, wireserver.Options{}).Probe(ctx, d.New(), &driver.ListMachinesRequest{
 		MachineClass: &machinev1.MachineClass{
 			ObjectMeta: metav1.ObjectMeta{Namespace: scenario.DefaultNamespace, Name: name},
 			Provider:   provider, ProviderSpec: runtime.RawExtension{Raw: spec},

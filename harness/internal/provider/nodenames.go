@@ -4,12 +4,12 @@ import (
 	"slices"
 
 	"github.com/machinesim/machinesim/harness/internal/scenario"
-	"github.com/machinesim/machinesim/simulator/cloud"
+	"github.com/machinesim/machinesim/internal/simulator/simcloud"
 )
 
 // keepNodeNames gives Nodes their machines' names, as the language promises, in a scenario that may rely on
 // that. In any other, they get the names that the cloud gives them.
-func keepNodeNames(s *scenario.Scenario, c *cloud.Cloud) {
+func keepNodeNames(s *scenario.Scenario, c *simcloud.Cloud) {
 	if spellsOutNodes(s) {
 		for _, machine := range machinesOf(s) {
 			c.SetNodeName(machine.Name, machine.Name)

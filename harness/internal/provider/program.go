@@ -20,8 +20,8 @@ import (
 	"github.com/machinesim/machinesim/harness/internal/subject"
 	"github.com/machinesim/machinesim/internal/child"
 	"github.com/machinesim/machinesim/internal/simulator/apis"
-	"github.com/machinesim/machinesim/simulator/cloud"
-	"github.com/machinesim/machinesim/simulator/wire"
+	"github.com/machinesim/machinesim/internal/simulator/simcloud"
+	"github.com/machinesim/machinesim/internal/simulator/wireserver"
 )
 
 // NewProgram splits a command as a shell would, but expands nothing, and checks that it can be run.
@@ -64,23 +64,23 @@ type programRun struct {
 	scenario *scenario.Scenario
 	log      io.Writer
 	conceal  func(string)
-	server   *wire.Server
+	server   *wireserver.Server
 	// alive holds a token for as long as an instance has a process.
 	alive chan struct{}
 }
 
-func (r *programRun) backend(c *cloud.Cloud) (clouddriver.Attachment, error) {
+func (r *programRun) backend(c *simcloud.Cloud) (clouddriver.Attachment, error) {
 	api, err := apis.Named(r.API)
 	if err != nil {
 		return clouddriver.Attachment{}, err
 	}
-	if r.server, err = wire.Start(api); err != nil {
+	if r.server, err = wireserver.Start(api); err != nil {
 		return clouddriver.Attachment{}, err
 	}
 	r.alive = make(chan struct{}, 1)
 	keepNodeNames(r.scenario, c)
 	calls := &callWatcher{}
-	session := r.server.Serve(c, wire.Options{Observe: calls.observe})
+	session := r.server.Serve(c, wireserver.Options{Observe: calls.observe})
 	return clouddriver.Attachment{
 		NewDriver: func() driver.Driver { return nil }, Provider: r.server, Gaps: session.Gaps, Calls: calls.sendTo,
 		Close: func() {

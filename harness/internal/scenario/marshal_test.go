@@ -12,6 +12,7 @@ import (
 
 	"github.com/machinesim/machinesim/harness/internal/dialect/mcm"
 	"github.com/machinesim/machinesim/harness/internal/scenario"
+	"github.com/machinesim/machinesim/internal/property"
 	"github.com/machinesim/machinesim/simulator/fault"
 )
 
@@ -78,7 +79,7 @@ steps:
 	})
 
 	It("keeps the meaning of any scenario built in code", func() {
-		rapid.Check(GinkgoT(), func(t *rapid.T) {
+		property.Check(GinkgoT(), func(t *rapid.T) {
 			expectRoundTrip(NewWithT(t), &scenario.Scenario{
 				Name: "a/b", Rule: "R" + anyText().Draw(t, "rule"), Source: anyText().Draw(t, "source"),
 				Given: scenario.Given{Pools: []scenario.Pool{{Name: "pool-a", MaxSurge: new(intstr.FromString("25%"))}}},

@@ -11,6 +11,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/machinesim/machinesim/harness/internal/scenario"
+	"github.com/machinesim/machinesim/internal/simulator/injection"
 	"github.com/machinesim/machinesim/simulator/fault"
 )
 
@@ -92,8 +93,8 @@ var _ = Describe("Parse", func() {
 
 	It("reads a fault's status by its kind", func() {
 		steps := mustParse(withSteps("inject: {fault: api-error, status: 409, times: 2}", "inject: {fault: node-condition, type: A}")).Steps
-		Expect(steps[0].Inject.Spec()).To(Equal(fault.Spec{Kind: fault.APIError, HTTPStatus: 409, Times: 2}))
-		Expect(steps[1].Inject.Spec()).To(Equal(fault.Spec{Kind: fault.NodeCondition, ConditionType: "A", ConditionStatus: "True"}))
+		Expect(steps[0].Inject.Spec()).To(Equal(injection.Spec{Kind: fault.APIError, HTTPStatus: 409, Times: 2}))
+		Expect(steps[1].Inject.Spec()).To(Equal(injection.Spec{Kind: fault.NodeCondition, ConditionType: "A", ConditionStatus: "True"}))
 	})
 
 	DescribeTable("says a step in words", func(step, words string) {

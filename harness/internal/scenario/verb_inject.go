@@ -9,6 +9,7 @@ import (
 
 	"github.com/google/jsonschema-go/jsonschema"
 
+	"github.com/machinesim/machinesim/internal/simulator/injection"
 	"github.com/machinesim/machinesim/simulator/fault"
 )
 
@@ -39,8 +40,8 @@ type Inject struct {
 }
 
 // Spec is the fault as the simulator takes it.
-func (inject Inject) Spec() fault.Spec {
-	spec := fault.Spec{
+func (inject Inject) Spec() injection.Spec {
+	spec := injection.Spec{
 		Kind: inject.Fault, Machine: inject.Machine, Pool: inject.Pool, Zone: inject.Zone, Op: inject.Op, Secret: inject.Secret,
 		Resource: inject.Resource, Verb: inject.Verb, Cluster: inject.Cluster, Times: inject.Times, For: inject.For, Delay: inject.Delay,
 		Code: inject.Code, ID: inject.ID, Message: inject.Message, State: inject.State, ConditionType: inject.Type,

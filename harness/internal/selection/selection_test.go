@@ -10,6 +10,7 @@ import (
 
 	"github.com/machinesim/machinesim/harness/internal/scenario"
 	"github.com/machinesim/machinesim/harness/internal/selection"
+	"github.com/machinesim/machinesim/internal/property"
 )
 
 func TestSelection(t *testing.T) {
@@ -51,7 +52,7 @@ var _ = DescribeTable("Select refuses", func(profile string, patterns []string, 
 
 var _ = Describe("shards", func() {
 	It("hold each scenario once, in parts of nearly one size", func() {
-		rapid.Check(GinkgoTB(), func(t *rapid.T) {
+		property.Check(GinkgoTB(), func(t *rapid.T) {
 			g, count := NewWithT(t), rapid.IntRange(1, 12).Draw(t, "count")
 			var scenarios, dealt []*scenario.Scenario
 			for i := range rapid.IntRange(1, 20).Draw(t, "scenarios") {

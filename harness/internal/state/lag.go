@@ -3,6 +3,7 @@ package state
 import (
 	"time"
 
+	"github.com/machinesim/machinesim/internal/simulator/injection"
 	"github.com/machinesim/machinesim/reports"
 	"github.com/machinesim/machinesim/simulator/fault"
 )
@@ -21,7 +22,7 @@ type lag struct {
 }
 
 func (s *State) applyFault(change reports.FaultChange) {
-	if change.Change != string(fault.Fired) && change.Change != string(fault.Struck) {
+	if change.Change != string(injection.Fired) && change.Change != string(injection.Struck) {
 		return
 	}
 	kind, _ := fault.Describe(fault.Kind(change.Kind))

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/machinesim/machinesim/harness/internal/timeline"
+	"github.com/machinesim/machinesim/internal/simulator/injection"
 	"github.com/machinesim/machinesim/reports"
 	"github.com/machinesim/machinesim/simulator/fault"
 )
@@ -73,7 +74,7 @@ func (s *Supervisor) Stop() {
 }
 
 // Struck is told of each strike of a fault between the subject and the API server.
-func (s *Supervisor) Struck(f *fault.Fault) {
+func (s *Supervisor) Struck(f *injection.Fault) {
 	if kind, _ := fault.Describe(f.Kind); kind.Has(fault.BreaksRequests) {
 		s.instance.excusedUntil = s.Timeline.Now().Add(f.Delay + graceAfterStrike)
 	}

@@ -8,6 +8,8 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 	"pgregory.net/rapid"
+
+	"github.com/machinesim/machinesim/internal/property"
 )
 
 func TestWorker(t *testing.T) {
@@ -46,7 +48,7 @@ var _ = Describe("a worker's output", func() {
 	It("yields the last traceback and the log before it, however the writes are cut", func() {
 		last := trace("panic: the real one", inBubble, mcmFrame)
 		text := "a line\npanic: only quoted in the log\nanother line\n" + string(last) + "\n"
-		rapid.Check(GinkgoTB(), func(t *rapid.T) {
+		property.Check(GinkgoTB(), func(t *rapid.T) {
 			var o output
 			for rest := text; rest != ""; {
 				n := rapid.IntRange(1, len(rest)).Draw(t, "n")

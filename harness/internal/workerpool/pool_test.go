@@ -20,8 +20,8 @@ import (
 	"github.com/machinesim/machinesim/harness/internal/worker"
 	"github.com/machinesim/machinesim/harness/internal/workerpool"
 	"github.com/machinesim/machinesim/internal/controlplane"
+	"github.com/machinesim/machinesim/internal/simulator/simcloud"
 	"github.com/machinesim/machinesim/reports"
-	"github.com/machinesim/machinesim/simulator/cloud"
 )
 
 // misdeeds are what the subjects of these names do, a minute into the scenario.
@@ -33,7 +33,7 @@ var misdeeds = map[string]func(){
 	"is-killed": func() {
 		_ = syscall.Kill(os.Getpid(), syscall.SIGKILL)
 	},
-	"trips-the-simulator": func() { (*cloud.Cloud)(nil).Inventory() },
+	"trips-the-simulator": func() { (*simcloud.Cloud)(nil).Inventory() },
 	"hogs":                hog,
 	"reads-the-environment": func() {
 		panic("[" + os.Getenv("KUBECONFIG") + "|" + os.Getenv("AWS_SECRET_ACCESS_KEY") + "|" + os.Getenv("GIVEN") + "]")

@@ -13,6 +13,7 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/machinesim/machinesim/harness"
+	"github.com/machinesim/machinesim/harness/internal/exploration"
 )
 
 // residentMiB adds up this process and its workers. The control plane's programs are other executables.
@@ -97,7 +98,7 @@ func BenchmarkExploreMemory(b *testing.B) {
 	g := NewWithT(b)
 	measure := func(cases int) float64 {
 		return peakMiB(func() {
-			search, err := harness.LoadExploration(harness.ExploreOptions{
+			search, err := exploration.Load(exploration.Options{
 				Options: harness.Options{Out: b.TempDir(), Jobs: 2, Focus: []string{"lifecycle", "linkage"}}, Budget: time.Hour, MaxCases: cases,
 			})
 			g.Expect(err).NotTo(HaveOccurred())

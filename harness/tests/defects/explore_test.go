@@ -9,6 +9,7 @@ import (
 
 	"github.com/machinesim/machinesim/harness"
 	"github.com/machinesim/machinesim/harness/internal/dialect/mcm"
+	"github.com/machinesim/machinesim/harness/internal/exploration"
 	"github.com/machinesim/machinesim/harness/internal/explore"
 	"github.com/machinesim/machinesim/harness/internal/scenario"
 	"github.com/machinesim/machinesim/internal/simulator/reference"
@@ -16,11 +17,11 @@ import (
 )
 
 // firstFinding explores for a minute at most, and returns nil if that finds nothing.
-func firstFinding(b *testing.B, options harness.ExploreOptions) *scenario.Scenario {
+func firstFinding(b *testing.B, options exploration.Options) *scenario.Scenario {
 	b.Helper()
 	g := NewWithT(b)
 	options.Budget, options.MaxFindings, options.Out = time.Minute, 1, b.TempDir()
-	search, err := harness.LoadExploration(options)
+	search, err := exploration.Load(options)
 	g.Expect(err).NotTo(HaveOccurred())
 	result, err := search.Run(b.Context())
 	g.Expect(err).NotTo(HaveOccurred())
@@ -43,7 +44,7 @@ func breaksAnInvariant(b *testing.B, defect string) bool {
 		}
 		options.Focus = append(options.Focus, c.Scenario)
 	}
-	return firstFinding(b, harness.ExploreOptions{Options: options, MaxCases: len(options.Focus)}) != nil
+	return firstFinding(b, exploration.Options{Options: options, MaxCases: len(options.Focus)}) != nil
 }
 
 // BenchmarkExploreFinds does what `machinesim explore --defect NAME --findings 1` does, for each defect that
@@ -56,7 +57,7 @@ func BenchmarkExploreFinds(b *testing.B) {
 			}
 			b.ResetTimer()
 			found, steps := 0.0, 0
-			if finding := firstFinding(b, harness.ExploreOptions{Options: harness.Options{Defect: defect.Name}}); finding != nil {
+			if finding := firstFinding(b, exploration.Options{Options: harness.Options{Defect: defect.Name}}); finding != nil {
 				found, steps = 1, explore.CountSteps(finding)
 			}
 			b.ReportMetric(found, "found")

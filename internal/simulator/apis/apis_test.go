@@ -10,6 +10,7 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/machinesim/machinesim/internal/simulator/apis"
+	"github.com/machinesim/machinesim/internal/simulator/simcloud"
 	"github.com/machinesim/machinesim/simulator/cloud"
 	"github.com/machinesim/machinesim/simulator/fault"
 	"github.com/machinesim/machinesim/simulator/wire"
@@ -57,7 +58,7 @@ func FuzzRequest(f *testing.F) {
 			if err != nil {
 				return
 			}
-			c := cloud.New(cloud.Config{})
+			c := simcloud.New(simcloud.Config{})
 			c.UseNaming(api)
 			c.AddStrayVM("worker", "z")
 			handler := api.NewHandler(wire.Backend{Cloud: c, PageSize: 1})

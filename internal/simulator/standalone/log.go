@@ -6,7 +6,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/machinesim/machinesim/simulator/wire"
+	"github.com/machinesim/machinesim/internal/simulator/wireserver"
 )
 
 const (
@@ -50,7 +50,7 @@ func (l *requestLog) write(out io.Writer, line string) {
 	}
 }
 
-func (l *requestLog) add(exchange wire.Exchange) {
+func (l *requestLog) add(exchange wireserver.Exchange) {
 	select {
 	case l.lines <- exchange.String():
 	default:

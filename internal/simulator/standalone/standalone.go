@@ -19,7 +19,8 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/machinesim/machinesim/internal/scratch"
-	"github.com/machinesim/machinesim/simulator/cloud"
+	"github.com/machinesim/machinesim/internal/simulator/simcloud"
+	"github.com/machinesim/machinesim/internal/simulator/wireserver"
 	"github.com/machinesim/machinesim/simulator/wire"
 )
 
@@ -52,13 +53,13 @@ func Start(options Options) (*Cloud, error) {
 	if err != nil {
 		return nil, err
 	}
-	server, err := wire.StartAt(options.API, options.Port, dir.Path)
+	server, err := wireserver.StartAt(options.API, options.Port, dir.Path)
 	if err != nil {
 		return nil, errors.Join(err, dir.Remove())
 	}
 	log := startLog(cmp.Or(options.Log, io.Discard))
-	simulated := cloud.New(cloud.Config{Forgetful: true})
-	server.Serve(simulated, wire.Options{Forgetful: true, Observe: log.add})
+	simulated := simcloud.New(simcloud.Config{Forgetful: true})
+	server.Serve(simulated, wireserver.Options{Forgetful: true, Observe: log.add})
 	meta := metav1.ObjectMeta{Namespace: metav1.NamespaceDefault, Name: "machinesim"}
 	provider, spec := server.Class(meta.Name, cmp.Or(options.Zone, "zone-a"))
 	return &Cloud{

@@ -15,6 +15,7 @@ import (
 	"github.com/onsi/gomega/gbytes"
 
 	"github.com/machinesim/machinesim/internal/simulator/apis"
+	"github.com/machinesim/machinesim/internal/simulator/simcloud"
 	"github.com/machinesim/machinesim/internal/simulator/standalone"
 	"github.com/machinesim/machinesim/simulator/cloud"
 )
@@ -26,7 +27,7 @@ func TestStandalone(t *testing.T) {
 
 // authorize proves the key of a new cloud to whichever API the request is for, so that these specs need no SDK.
 func authorize(request *http.Request, body string) {
-	key := cloud.New(cloud.Config{}).IssueCredentials("machinesim")
+	key := simcloud.New(simcloud.Config{}).IssueCredentials("machinesim")
 	request.Header.Set("X-Auth-Token", "gAAAAA"+key.Key)
 	request.Header.Set("Authorization", "Bearer ya29."+key.Key)
 	if strings.HasPrefix(body, "Action=") {

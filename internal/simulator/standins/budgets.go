@@ -13,6 +13,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
 
+	"github.com/machinesim/machinesim/internal/simulator/injection"
 	"github.com/machinesim/machinesim/simulator/fault"
 )
 
@@ -21,7 +22,7 @@ const disruptionExpiry = 2 * time.Minute
 
 // lag is a budget-lag fault holding back one update.
 type lag struct {
-	fault *fault.Fault
+	fault *injection.Fault
 	until time.Time
 }
 
@@ -38,7 +39,7 @@ func (s *StandIns) updateBudget(key string) write {
 		return nil
 	}
 	if _, held := s.lags[key]; !held {
-		if late := s.config.Faults.Fire(fault.Site{}, fault.BudgetLag); late != nil {
+		if late := s.config.Faults.Fire(injection.Site{}, fault.BudgetLag); late != nil {
 			s.lags[key] = lag{late, s.config.Now().Add(late.Delay)}
 		}
 	}

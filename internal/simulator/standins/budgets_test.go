@@ -12,6 +12,7 @@ import (
 	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/machinesim/machinesim/internal/simulator/injection"
 	"github.com/machinesim/machinesim/internal/simulator/standins"
 	"github.com/machinesim/machinesim/simulator/fault"
 )
@@ -82,7 +83,7 @@ var _ = Describe("Budgets", func() {
 
 	It("look healthy yet allow nothing under budget-lag", func() {
 		protect("Deployment", 2, atMost("1"))
-		w.inject(fault.Spec{Kind: fault.BudgetLag, Delay: time.Minute})
+		w.inject(injection.Spec{Kind: fault.BudgetLag, Delay: time.Minute})
 		Expect(w.evict(w.pods()[0])).To(Succeed())
 		w.pass(30 * time.Second)
 		Expect(status()).To(And(HaveField("CurrentHealthy", int32(2)), HaveField("DisruptionsAllowed", int32(0)), HaveField("DisruptedPods", HaveLen(1))))

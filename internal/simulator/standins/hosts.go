@@ -5,6 +5,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/machinesim/machinesim/internal/simulator/injection"
+	"github.com/machinesim/machinesim/internal/simulator/simcloud"
 	"github.com/machinesim/machinesim/simulator/cloud"
 	"github.com/machinesim/machinesim/simulator/fault"
 )
@@ -20,18 +22,18 @@ type host struct {
 	// adopted says that a machine has had its provider ID, and nameTaken that its Node's name was in use before it was made.
 	adopted, nameTaken bool
 
-	neverJoin, slowJoin, stop *fault.Fault
-	conditions                []*fault.Fault
+	neverJoin, slowJoin, stop *injection.Fault
+	conditions                []*injection.Fault
 }
 
-func (h *host) site() fault.Site { return fault.Site{Machine: h.vm.Machine, Zone: h.vm.Zone} }
+func (h *host) site() injection.Site { return injection.Site{Machine: h.vm.Machine, Zone: h.vm.Zone} }
 
 func (h *host) running() bool { return !h.gone && h.vm.State == cloud.Running }
 
-func standing(f *fault.Fault) bool { return f != nil && !f.Ended() }
+func standing(f *injection.Fault) bool { return f != nil && !f.Ended() }
 
 // CloudChanged takes note of a change in the cloud's inventory.
-func (s *StandIns) CloudChanged(event cloud.Event) {
+func (s *StandIns) CloudChanged(event simcloud.Event) {
 	if event.Resource != cloud.ResourceVM {
 		return
 	}

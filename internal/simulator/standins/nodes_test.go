@@ -8,6 +8,7 @@ import (
 	. "github.com/onsi/gomega"
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/machinesim/machinesim/internal/simulator/injection"
 	"github.com/machinesim/machinesim/internal/simulator/standins"
 	"github.com/machinesim/machinesim/simulator/fault"
 )
@@ -32,13 +33,13 @@ var _ = Describe("Nodes", func() {
 	})
 
 	It("join late under slow-join", func() {
-		w.inject(fault.Spec{Kind: fault.SlowJoin, Delay: 7 * time.Minute})
+		w.inject(injection.Spec{Kind: fault.SlowJoin, Delay: 7 * time.Minute})
 		w.createVM("a-1")
 		w.turns(7*time.Minute, joined)
 	})
 
 	It("stay away under never-join until it is healed, even if its strikes are used up", func() {
-		staged := w.inject(fault.Spec{Kind: fault.NeverJoin, Times: 1})
+		staged := w.inject(injection.Spec{Kind: fault.NeverJoin, Times: 1})
 		w.createVM("a-1")
 		Expect(staged.Strikes()).To(Equal(1))
 		w.join("a-2")
@@ -57,7 +58,7 @@ var _ = Describe("Nodes", func() {
 		Expect(joined()).To(BeTrue())
 	})
 
-	DescribeTable("turn Unknown after 40s of silence, and stay", func(spec fault.Spec, recovers bool) {
+	DescribeTable("turn Unknown after 40s of silence, and stay", func(spec injection.Spec, recovers bool) {
 		w.join("a-1")
 		w.inject(spec)
 		w.turns(40*time.Second, unknown)
@@ -68,9 +69,9 @@ var _ = Describe("Nodes", func() {
 		untainted := len(w.node("a-1").Spec.Taints) == 0
 		Expect(untainted).To(Equal(recovers))
 	},
-		Entry("kubelet-stops", fault.Spec{Kind: fault.KubeletStops}, true),
-		Entry("a stopped VM", fault.Spec{Kind: fault.VMState, State: "stopped"}, true),
-		Entry("a vanished VM", fault.Spec{Kind: fault.VMVanishes}, false),
+		Entry("kubelet-stops", injection.Spec{Kind: fault.KubeletStops}, true),
+		Entry("a stopped VM", injection.Spec{Kind: fault.VMState, State: "stopped"}, true),
+		Entry("a vanished VM", injection.Spec{Kind: fault.VMVanishes}, false),
 	)
 
 	It("are taken over by a new VM of their name, and not registered again once deleted", func() {
@@ -87,7 +88,7 @@ var _ = Describe("Nodes", func() {
 	})
 
 	It("report a staged condition, later Nodes too, until it is healed", func() {
-		w.inject(fault.Spec{Kind: fault.NodeCondition, ConditionType: "KernelDeadlock"})
+		w.inject(injection.Spec{Kind: fault.NodeCondition, ConditionType: "KernelDeadlock"})
 		w.join("a-1")
 		Expect(w.condition("a-1", "KernelDeadlock")).To(Equal(corev1.ConditionTrue))
 		w.heal()
@@ -101,7 +102,7 @@ var _ = Describe("Nodes", func() {
 		})
 
 		It("lose it to taint eviction 5m after dying, and it never finishes", func() {
-			w.inject(fault.Spec{Kind: fault.KubeletStops, Machine: "a-1"})
+			w.inject(injection.Spec{Kind: fault.KubeletStops, Machine: "a-1"})
 			w.turns(40*time.Second, func() bool { return w.ReadyPods("web") == 0 })
 			w.turns(5*time.Minute, func() bool { return w.places()[0] == "b-1" })
 			w.pass(time.Hour)
@@ -111,7 +112,7 @@ var _ = Describe("Nodes", func() {
 		})
 
 		It("keep it while every Node is dead, and it is ready again with them", func() {
-			w.inject(fault.Spec{Kind: fault.KubeletStops})
+			w.inject(injection.Spec{Kind: fault.KubeletStops})
 			w.pass(time.Hour)
 			Expect(w.places()).To(ConsistOf("a-1"))
 			Expect(w.ReadyPods("web")).To(BeZero())

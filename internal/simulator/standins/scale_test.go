@@ -19,6 +19,7 @@ import (
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/machinesim/machinesim/internal/simulator/simcloud"
 	"github.com/machinesim/machinesim/internal/simulator/standins"
 	"github.com/machinesim/machinesim/simulator/cloud"
 	"github.com/machinesim/machinesim/simulator/fault"
@@ -68,7 +69,7 @@ func BenchmarkNodesWithAPodEach(b *testing.B) {
 func fill(b *testing.B, size int) (writes int) {
 	now, server := time.Unix(0, 0), &echo{objects: map[string]client.Object{}}
 	clock := func() time.Time { return now }
-	vms := cloud.New(cloud.Config{Now: clock, Observe: func(event cloud.Event) { server.standIns.CloudChanged(event) }})
+	vms := simcloud.New(simcloud.Config{Now: clock, Observe: func(event simcloud.Event) { server.standIns.CloudChanged(event) }})
 	api := kubernetes.NewForConfigOrDie(&rest.Config{Host: "http://machinesim.invalid", Transport: server, QPS: -1})
 	server.standIns = standins.New(standins.Config{Client: api, Cloud: vms, Now: clock})
 	settle := func() {

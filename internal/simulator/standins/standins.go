@@ -13,16 +13,16 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/client-go/kubernetes"
 
-	"github.com/machinesim/machinesim/simulator/cloud"
-	"github.com/machinesim/machinesim/simulator/fault"
+	"github.com/machinesim/machinesim/internal/simulator/injection"
+	"github.com/machinesim/machinesim/internal/simulator/simcloud"
 )
 
 // Config connects the stand-ins to their world.
 type Config struct {
 	// Client is used for writes only. What a write changed must reach ObjectChanged before the write returns.
 	Client kubernetes.Interface
-	Cloud  *cloud.Cloud
-	Faults *fault.Board
+	Cloud  *simcloud.Cloud
+	Faults *injection.Board
 	Now    func() time.Time
 	// Seed decides the names of pods.
 	Seed int64
@@ -59,7 +59,7 @@ type StandIns struct {
 	unreported set
 	// mirrors are the deleted mirror pods that a kubelet has yet to put back.
 	mirrors map[string]*corev1.Pod
-	stuck   map[string]*fault.Fault
+	stuck   map[string]*injection.Fault
 	lags    map[string]lag
 	// ranks are the Nodes', for the last pod scheduled.
 	ranks     map[string]rank
@@ -75,13 +75,13 @@ func New(config Config) *StandIns {
 		config.Now = time.Now
 	}
 	if config.Faults == nil {
-		config.Faults = fault.NewBoard(fault.BoardConfig{Now: config.Now})
+		config.Faults = injection.NewBoard(injection.BoardConfig{Now: config.Now})
 	}
 	return &StandIns{
 		config: config, random: rand.New(rand.NewPCG(uint64(config.Seed), 0)), view: newView(), agenda: newAgenda(config.Now),
 		hosts: map[string]*host{}, hostOfVM: map[string]*host{}, strays: map[string]*host{}, hostsOfNode: map[string][]*host{},
 		registrars: map[string]string{}, reported: map[string][]report{}, unreported: set{}, disks: set{},
-		mirrors: map[string]*corev1.Pod{}, stuck: map[string]*fault.Fault{}, lags: map[string]lag{}, pending: map[task]time.Duration{},
+		mirrors: map[string]*corev1.Pod{}, stuck: map[string]*injection.Fault{}, lags: map[string]lag{}, pending: map[task]time.Duration{},
 	}
 }
 

@@ -10,6 +10,7 @@ import (
 	storagev1 "k8s.io/api/storage/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/machinesim/machinesim/internal/simulator/injection"
 	"github.com/machinesim/machinesim/internal/simulator/standins"
 	"github.com/machinesim/machinesim/simulator/fault"
 )
@@ -55,7 +56,7 @@ var _ = Describe("Volumes", func() {
 			w.cordon("a-1")
 		})
 		killNodeAndPod := func() {
-			w.inject(fault.Spec{Kind: fault.KubeletStops, Machine: "a-1"})
+			w.inject(injection.Spec{Kind: fault.KubeletStops, Machine: "a-1"})
 			w.pass(time.Minute)
 			Expect(w.api.Delete(ctx, w.pods()[0], client.GracePeriodSeconds(0))).To(Succeed())
 		}
@@ -69,7 +70,7 @@ var _ = Describe("Volumes", func() {
 		})
 
 		It("stay on a healthy Node under detach-stuck", func() {
-			w.inject(fault.Spec{Kind: fault.DetachStuck})
+			w.inject(injection.Spec{Kind: fault.DetachStuck})
 			Expect(w.evict(w.pods()[0])).To(Succeed())
 			w.pass(time.Hour)
 			Expect(w.node("a-1").Status.VolumesAttached).To(HaveLen(1))

@@ -24,6 +24,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/machinesim/machinesim/internal/controlplane"
+	"github.com/machinesim/machinesim/internal/simulator/injection"
+	"github.com/machinesim/machinesim/internal/simulator/simcloud"
 	"github.com/machinesim/machinesim/internal/simulator/standins"
 	"github.com/machinesim/machinesim/simulator/cloud"
 	"github.com/machinesim/machinesim/simulator/fault"
@@ -51,8 +53,8 @@ var _ = BeforeSuite(func() {
 type world struct {
 	*standins.StandIns
 	now    time.Time
-	cloud  *cloud.Cloud
-	faults *fault.Board
+	cloud  *simcloud.Cloud
+	faults *injection.Board
 	api    client.Client
 	raw    *kubernetes.Clientset
 	// seen holds what ObjectChanged has been told, by collection and name.
@@ -64,11 +66,11 @@ type world struct {
 func newWorld() *world {
 	w := &world{now: time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC), raw: kubernetes.NewForConfigOrDie(server), seen: map[string]map[string]client.Object{}}
 	now := func() time.Time { return w.now }
-	w.faults = fault.NewBoard(fault.BoardConfig{Now: now, Identify: func(machine string) fault.Identity {
+	w.faults = injection.NewBoard(injection.BoardConfig{Now: now, Identify: func(machine string) injection.Identity {
 		pool, _, _ := strings.Cut(machine, "-")
-		return fault.Identity{Pool: pool}
+		return injection.Identity{Pool: pool}
 	}})
-	w.cloud = cloud.New(cloud.Config{Now: now, Faults: w.faults, Observe: func(e cloud.Event) { w.CloudChanged(e) }})
+	w.cloud = simcloud.New(simcloud.Config{Now: now, Faults: w.faults, Observe: func(e simcloud.Event) { w.CloudChanged(e) }})
 	config := rest.CopyConfig(server)
 	config.Wrap(func(next http.RoundTripper) http.RoundTripper { return telling{next, w} })
 	w.StandIns = standins.New(standins.Config{Client: kubernetes.NewForConfigOrDie(config), Cloud: w.cloud, Faults: w.faults, Now: now, Seed: 1})
@@ -169,7 +171,7 @@ func (w *world) join(machines ...string) {
 	w.pass(30 * time.Second)
 }
 
-func (w *world) inject(spec fault.Spec) *fault.Fault {
+func (w *world) inject(spec injection.Spec) *injection.Fault {
 	injected := w.faults.Inject(spec)
 	w.cloud.FaultsChanged()
 	w.FaultsChanged()

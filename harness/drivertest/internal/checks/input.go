@@ -8,6 +8,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/machinesim/machinesim/harness/drivertest/internal/trial"
+	"github.com/machinesim/machinesim/internal/simulator/injection"
 	"github.com/machinesim/machinesim/reports"
 	"github.com/machinesim/machinesim/simulator/fault"
 )
@@ -62,7 +63,7 @@ func errorsDecode() []Case {
 	refused := func(kind fault.Kind) func(*trial.Trial, method) {
 		return func(t *trial.Trial, m method) {
 			machine := t.MCM.Running(machineName)
-			t.Inject(fault.Spec{Kind: kind})
+			t.Inject(injection.Spec{Kind: kind})
 			decodes(t, implemented(t, m.call(t.MCM, machine)))
 		}
 	}
@@ -83,7 +84,7 @@ func errorsDecode() []Case {
 			decodes(t, implemented(t, m.call(t.MCM, machine)))
 		})),
 		inCloud([]Case{{Name: "CreateMachine in an exhausted zone", Run: func(t *trial.Trial) {
-			t.Inject(fault.Spec{Kind: fault.ZoneExhausted})
+			t.Inject(injection.Spec{Kind: fault.ZoneExhausted})
 			decodes(t, t.MCM.Create(unknown))
 		}}}),
 	)

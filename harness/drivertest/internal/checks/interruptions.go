@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/machinesim/machinesim/harness/drivertest/internal/trial"
+	"github.com/machinesim/machinesim/internal/simulator/injection"
 	"github.com/machinesim/machinesim/reports"
 	"github.com/machinesim/machinesim/simulator/fault"
 )
@@ -110,7 +111,7 @@ func cancellation(t *trial.Trial, n int) {
 }
 
 func laggingReads(t *trial.Trial) {
-	t.Inject(fault.Spec{Kind: fault.ReadLag, Delay: readLag})
+	t.Inject(injection.Spec{Kind: fault.ReadLag, Delay: readLag})
 	// The answer is not kept, as when MCM's update of the Machine meets a conflict.
 	t.WaitToRetry(t.MCM.Provision(trial.NewMachine(machineName)))
 	requireProvisioned(t, trial.NewMachine(machineName))

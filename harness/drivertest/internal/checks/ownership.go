@@ -9,6 +9,7 @@ import (
 	"github.com/gardener/machine-controller-manager/pkg/util/provider/machinecodes/codes"
 
 	"github.com/machinesim/machinesim/harness/drivertest/internal/trial"
+	"github.com/machinesim/machinesim/internal/simulator/injection"
 	"github.com/machinesim/machinesim/reports"
 	"github.com/machinesim/machinesim/simulator/fault"
 )
@@ -72,7 +73,7 @@ func ownership() []Check {
 			{Name: "a running VM", Run: func(t *trial.Trial) { requireRemovedWholly(t, t.MCM.Running(machineName)) }},
 			{Name: "a VM that was deleted by someone else", Run: func(t *trial.Trial) {
 				machine := t.MCM.Running(machineName)
-				t.Inject(fault.Spec{Kind: fault.VMVanishes})
+				t.Inject(injection.Spec{Kind: fault.VMVanishes})
 				requireRemovedWholly(t, machine)
 			}},
 		},
@@ -112,7 +113,7 @@ func listPages(t *trial.Trial) {
 
 func listInState(t *trial.Trial, state string) {
 	machine := t.MCM.Running(machineName)
-	t.Inject(fault.Spec{Kind: fault.VMState, State: state})
+	t.Inject(injection.Spec{Kind: fault.VMState, State: state})
 	requireListed(t, t.MCM, machine)
 }
 

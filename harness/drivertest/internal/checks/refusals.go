@@ -8,6 +8,7 @@ import (
 	"github.com/gardener/machine-controller-manager/pkg/util/provider/machinecodes/codes"
 
 	"github.com/machinesim/machinesim/harness/drivertest/internal/trial"
+	"github.com/machinesim/machinesim/internal/simulator/injection"
 	"github.com/machinesim/machinesim/reports"
 	"github.com/machinesim/machinesim/simulator/cloud"
 	"github.com/machinesim/machinesim/simulator/fault"
@@ -49,19 +50,19 @@ func refusals() []Check {
 		Rule:        "Throttling and server errors give Unavailable, DeadlineExceeded, Aborted or Unknown, and never ResourceExhausted.",
 		Consequence: "MCM waits 3 or 10 minutes for its next try instead of 5 seconds.",
 		Cases: slices.Concat(
-			forEachMethod("while throttled", transient(func(t *trial.Trial) { t.Inject(fault.Spec{Kind: fault.Throttled}) })),
+			forEachMethod("while throttled", transient(func(t *trial.Trial) { t.Inject(injection.Spec{Kind: fault.Throttled}) })),
 			forEachMethod("in an outage", transient((*trial.Trial).Outage))),
 	}}
 }
 
 func exhausted(t *trial.Trial, kind fault.Kind) {
-	t.Inject(fault.Spec{Kind: kind})
+	t.Inject(injection.Spec{Kind: kind})
 	requireCode(t, t.MCM.Create(trial.NewMachine(machineName)), codes.ResourceExhausted)
 }
 
 func capacityReturns(t *trial.Trial, kind fault.Kind) {
 	machine := trial.NewMachine(machineName)
-	t.Inject(fault.Spec{Kind: kind})
+	t.Inject(injection.Spec{Kind: kind})
 	refusal := t.MCM.Provision(machine)
 	t.Heal()
 	t.WaitToRetry(refusal)
@@ -73,7 +74,7 @@ func capacityReturns(t *trial.Trial, kind fault.Kind) {
 func refusedWith(kind fault.Kind, code codes.Code) func(*trial.Trial, method) {
 	return func(t *trial.Trial, m method) {
 		machine := t.MCM.Running(machineName)
-		t.Inject(fault.Spec{Kind: kind})
+		t.Inject(injection.Spec{Kind: kind})
 		requireCode(t, implemented(t, m.call(t.MCM, machine)), code)
 	}
 }
@@ -111,7 +112,7 @@ func outageNotAbsence() []Case {
 		for _, kind := range []fault.Kind{fault.CredentialsExpired, fault.PermissionDenied, fault.Throttled} {
 			cases = append(cases, Case{Name: subject.name + " under " + string(kind), Run: func(t *trial.Trial) {
 				subject.judge(t, func(call func() trial.Answer) trial.Answer {
-					t.Inject(fault.Spec{Kind: kind})
+					t.Inject(injection.Spec{Kind: kind})
 					return implemented(t, call())
 				})
 			}})

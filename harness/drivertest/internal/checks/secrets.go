@@ -11,6 +11,7 @@ import (
 	"github.com/gardener/machine-controller-manager/pkg/util/provider/machinecodes/codes"
 
 	"github.com/machinesim/machinesim/harness/drivertest/internal/trial"
+	"github.com/machinesim/machinesim/internal/simulator/injection"
 	"github.com/machinesim/machinesim/reports"
 	"github.com/machinesim/machinesim/simulator/fault"
 )
@@ -78,7 +79,7 @@ func secretsHidden() []Case {
 	}
 	faulty := func(kind fault.Kind) func(*trial.Trial) trial.Caller {
 		return func(t *trial.Trial) trial.Caller {
-			t.Inject(fault.Spec{Kind: kind})
+			t.Inject(injection.Spec{Kind: kind})
 			return t.MCM
 		}
 	}

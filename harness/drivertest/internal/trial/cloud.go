@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/machinesim/machinesim/internal/simulator/injection"
 	"github.com/machinesim/machinesim/simulator/cloud"
 	"github.com/machinesim/machinesim/simulator/fault"
 )
@@ -53,7 +54,7 @@ func (t *Trial) CopyVM() string {
 }
 
 // Inject puts a fault in force. If it never fires, the trial is an error.
-func (t *Trial) Inject(spec fault.Spec) {
+func (t *Trial) Inject(spec injection.Spec) {
 	t.skipIfUnstageable(spec.Kind)
 	t.world.cloud.Faults().Inject(spec)
 	t.world.cloud.FaultsChanged()

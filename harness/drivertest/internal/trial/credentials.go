@@ -7,9 +7,10 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/machinesim/machinesim/internal/simulator/injection"
+	"github.com/machinesim/machinesim/internal/simulator/wireserver"
 	"github.com/machinesim/machinesim/simulator/cloud"
 	"github.com/machinesim/machinesim/simulator/fault"
-	"github.com/machinesim/machinesim/simulator/wire"
 )
 
 const (
@@ -30,7 +31,7 @@ func (t *Trial) secretFor(credentials cloud.Credentials) *corev1.Secret {
 
 // RotateCredentials makes the credentials in use expire, and returns a caller with new ones.
 func (t *Trial) RotateCredentials() Caller {
-	t.Inject(fault.Spec{Kind: fault.CredentialsExpired})
+	t.Inject(injection.Spec{Kind: fault.CredentialsExpired})
 	rotated := t.MCM
 	rotated.secret = t.secretFor(t.world.cloud.IssueCredentials(className))
 	return rotated
@@ -55,7 +56,7 @@ func (t *Trial) PlantHostCredentials() (used func() bool) {
 		}
 	}
 	return func() bool {
-		return slices.ContainsFunc(t.world.session.Exchanges(), func(exchange wire.Exchange) bool {
+		return slices.ContainsFunc(t.world.session.Exchanges(), func(exchange wireserver.Exchange) bool {
 			return exchange.KeyID == decoy.KeyID || strings.Contains(exchange.URL, "/instance/service-accounts/")
 		})
 	}

@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"sync"
 
+	"github.com/machinesim/machinesim/internal/simulator/wireserver"
 	"github.com/machinesim/machinesim/reports"
-	"github.com/machinesim/machinesim/simulator/wire"
 )
 
 // Aftermath is what the cloud does after the request that an interruption strikes.
@@ -68,40 +68,40 @@ func (t *Trial) Outage() { t.Interrupt(Interruption{Request: 1, Then: RefuseAll}
 // EndSeries says that the call has no request of this number.
 func (t *Trial) EndSeries() { panic(stop{Verdict: reports.Pass, EndOfSeries: true}) }
 
-func (i *interrupter) intercept(ctx context.Context, request wire.Exchange) wire.Interference {
+func (i *interrupter) intercept(ctx context.Context, request wireserver.Exchange) wireserver.Interference {
 	i.mu.Lock()
 	interference := i.decide(request)
-	i.shaped = map[wire.Interference]string{wire.Fail: "outage", wire.LoseReply: "lost reply", wire.Hang: "held"}[interference]
-	wait := i.hold.arrive(interference == wire.Hang)
+	i.shaped = map[wireserver.Interference]string{wireserver.Fail: "outage", wireserver.LoseReply: "lost reply", wireserver.Hang: "held"}[interference]
+	wait := i.hold.arrive(interference == wireserver.Hang)
 	i.mu.Unlock()
 	if wait {
 		i.outwait(ctx)
 	}
-	if interference == wire.Hang {
-		return wire.Fail
+	if interference == wireserver.Hang {
+		return wireserver.Fail
 	}
 	return interference
 }
 
-func (i *interrupter) decide(request wire.Exchange) wire.Interference {
+func (i *interrupter) decide(request wireserver.Exchange) wireserver.Interference {
 	if i.plan == nil {
-		return wire.Proceed
+		return wireserver.Proceed
 	}
 	identity := request.Method + request.URL + request.RequestBody
 	if i.struck != "" {
 		if i.plan.Then == RefuseAll || i.plan.Then == RefuseRetries && identity == i.victim {
-			return wire.Fail
+			return wireserver.Fail
 		}
-		return wire.Proceed
+		return wireserver.Proceed
 	}
 	if i.repeats++; identity != i.previous {
 		i.previous, i.repeats = identity, 0
 	}
 	if i.repeats >= 2 || i.plan.WritesOnly && (!request.Write() || request.Resource == "") {
-		return wire.Proceed
+		return wireserver.Proceed
 	}
 	if i.counted++; i.counted < i.plan.Request {
-		return wire.Proceed
+		return wireserver.Proceed
 	}
 	i.victim, i.struck = identity, fmt.Sprintf("request %d, %s", i.counted, request.Action)
 	if i.plan.WritesOnly {
@@ -109,11 +109,11 @@ func (i *interrupter) decide(request wire.Exchange) wire.Interference {
 	}
 	switch {
 	case i.hold.cancel != nil:
-		return wire.Hang
+		return wireserver.Hang
 	case i.plan.LoseReply:
-		return wire.LoseReply
+		return wireserver.LoseReply
 	}
-	return wire.Fail
+	return wireserver.Fail
 }
 
 func (i *interrupter) struckRequest() string {

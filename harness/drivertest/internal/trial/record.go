@@ -6,10 +6,11 @@ import (
 	"strings"
 	"time"
 
+	"github.com/machinesim/machinesim/internal/simulator/injection"
+	"github.com/machinesim/machinesim/internal/simulator/simcloud"
+	"github.com/machinesim/machinesim/internal/simulator/wireserver"
 	"github.com/machinesim/machinesim/reports"
-	"github.com/machinesim/machinesim/simulator/cloud"
 	"github.com/machinesim/machinesim/simulator/fault"
-	"github.com/machinesim/machinesim/simulator/wire"
 )
 
 // A report keeps the end of the exchanges and of the log.
@@ -53,14 +54,14 @@ func (t *Trial) noteCall(op fault.Op, machine string, began time.Time, answer An
 	}})
 }
 
-func (t *Trial) noteFault(f *fault.Fault, change fault.Change, site fault.Site) {
-	if change == fault.Struck {
+func (t *Trial) noteFault(f *injection.Fault, change injection.Change, site injection.Site) {
+	if change == injection.Struck {
 		return
 	}
 	t.note(reports.Entry{Actor: reports.ActorScenario, Fault: &reports.FaultChange{Kind: string(f.Kind), Change: string(change), Machine: site.Machine}})
 }
 
-func (t *Trial) noteCloud(event cloud.Event) {
+func (t *Trial) noteCloud(event simcloud.Event) {
 	actor := reports.ActorScenario
 	if event.ByDriver {
 		actor = reports.ActorSubject
@@ -71,7 +72,7 @@ func (t *Trial) noteCloud(event cloud.Event) {
 	}})
 }
 
-func (t *Trial) noteExchange(exchange wire.Exchange) {
+func (t *Trial) noteExchange(exchange wireserver.Exchange) {
 	kept := reports.Exchange{
 		Method: exchange.Method, URL: exchange.URL, Request: exchange.RequestBody, Status: exchange.Status, Response: exchange.ReplyBody,
 		Fault: t.world.interrupter.lastShaped(),

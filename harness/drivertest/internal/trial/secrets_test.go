@@ -3,7 +3,6 @@ package trial
 import (
 	"encoding/base64"
 	"encoding/json"
-	"flag"
 	"fmt"
 	"testing"
 
@@ -11,18 +10,17 @@ import (
 	. "github.com/onsi/gomega"
 	corev1 "k8s.io/api/core/v1"
 	"pgregory.net/rapid"
+
+	"github.com/machinesim/machinesim/internal/property"
 )
 
 func TestTrial(t *testing.T) {
-	if seed := flag.Lookup("rapid.seed"); seed.Value.String() == "0" {
-		_ = seed.Value.Set("1")
-	}
 	RegisterFailHandler(Fail)
 	RunSpecs(t, "trial")
 }
 
 var _ = It("finds and redacts a secret however a Secret that holds it is printed", func() {
-	rapid.Check(GinkgoT(), func(t *rapid.T) {
+	property.Check(GinkgoT(), func(t *rapid.T) {
 		value := rapid.StringMatching(`[a-zA-Z0-9+/"<&%é]{12,40}`).Draw(t, "secret")
 		around := rapid.StringMatching(`[a-z ]{0,7}`)
 		data := []byte(around.Draw(t, "before") + value + around.Draw(t, "after"))

@@ -8,9 +8,11 @@ import (
 	"os"
 	"strings"
 
+	"github.com/machinesim/machinesim/internal/simulator/injection"
+	"github.com/machinesim/machinesim/internal/simulator/simcloud"
+	"github.com/machinesim/machinesim/internal/simulator/wireserver"
 	"github.com/machinesim/machinesim/reports"
 	"github.com/machinesim/machinesim/simulator/cloud"
-	"github.com/machinesim/machinesim/simulator/fault"
 	"github.com/machinesim/machinesim/simulator/wire"
 )
 
@@ -18,10 +20,10 @@ const zone = "zone-a"
 
 // world is everything around the driver. It is made and closed outside the bubble.
 type world struct {
-	server      *wire.Server
-	session     *wire.Session
+	server      *wireserver.Server
+	session     *wireserver.Session
 	restore     func()
-	cloud       *cloud.Cloud
+	cloud       *simcloud.Cloud
 	credentials cloud.Credentials
 	interrupter *interrupter
 }
@@ -31,7 +33,7 @@ func openWorld(t *Trial, pageSize int) (*world, error) {
 	if api == nil {
 		api = noAPI{}
 	}
-	server, err := wire.Start(api)
+	server, err := wireserver.Start(api)
 	if err != nil {
 		return nil, err
 	}
@@ -44,9 +46,9 @@ func openWorld(t *Trial, pageSize int) (*world, error) {
 		return nil, errors.Join(errors.New("the driver cannot be kept from real hosts, because this process read its proxy "+
 			"settings before it was isolated: run this test before any that uses HTTP, or in a package of its own"), w.close())
 	}
-	board := fault.NewBoard(fault.BoardConfig{Now: t.now, Observe: t.noteFault})
-	w.cloud = cloud.New(cloud.Config{Now: t.now, Faults: board, Observe: t.noteCloud})
-	w.session = server.Serve(w.cloud, wire.Options{PageSize: pageSize, Intercept: w.interrupter.intercept, Observe: t.noteExchange})
+	board := injection.NewBoard(injection.BoardConfig{Now: t.now, Observe: t.noteFault})
+	w.cloud = simcloud.New(simcloud.Config{Now: t.now, Faults: board, Observe: t.noteCloud})
+	w.session = server.Serve(w.cloud, wireserver.Options{PageSize: pageSize, Intercept: w.interrupter.intercept, Observe: t.noteExchange})
 	w.credentials = w.cloud.IssueCredentials(className)
 	return w, nil
 }

@@ -20,6 +20,7 @@ import (
 	"github.com/machinesim/machinesim/harness/internal/dialect/mcm"
 	"github.com/machinesim/machinesim/harness/internal/triage/paste"
 	"github.com/machinesim/machinesim/harness/internal/triage/validate"
+	"github.com/machinesim/machinesim/internal/property"
 )
 
 func TestPaste(t *testing.T) {
@@ -234,7 +235,7 @@ var _ = Describe("Import", func() {
 	})
 
 	It("lets no value of a Secret through, wherever the Secret stands", func() {
-		rapid.Check(GinkgoT(), func(t *rapid.T) {
+		property.Check(GinkgoT(), func(t *rapid.T) {
 			value := rapid.StringMatching(`Zq[a-zA-Z0-9~_.+/-]{4,30}`).Draw(t, "value")
 			secret := fmt.Sprintf(rapid.SampledFrom([]string{
 				"kind: Secret\nstringData: {a: %q}\n", "stringData:\n  a: %q\n", `{"kind": "Secret", "stringData": {"a": %q}}` + "\n",

@@ -1,0 +1,112 @@
+// Package wireserver serves a wire.API on loopback, applies the cloud's credentials and faults to each request, and
+// keeps a driver away from real accounts. Of the simulator it imports simcloud and the public packages.
+package wireserver
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"log"
+	"net"
+	"net/http"
+	"os"
+	"path/filepath"
+	"sync/atomic"
+	"time"
+
+	"github.com/machinesim/machinesim/simulator/cloud"
+	"github.com/machinesim/machinesim/simulator/wire"
+)
+
+// Server serves one API on loopback, over one cloud after another. It is also the cloud.Provider for
+// drivers of that API, and an HTTP proxy that never forwards.
+type Server struct {
+	api     wire.API
+	site    wire.Site
+	http    *http.Server
+	tunnels *tunnels
+	session atomic.Pointer[Session]
+}
+
+// Start listens on a free loopback port. Call it outside any synctest bubble: a goroutine that waits on a
+// socket stops the bubble's clock.
+func Start(api wire.API) (*Server, error) { return StartAt(api, 0, "") }
+
+// StartAt is Start on a port of the caller's choosing, with the server's files below the folder parent.
+func StartAt(api wire.API, port int, parent string) (*Server, error) {
+	ca, err := processAuthority()
+	if err != nil {
+		return nil, fmt.Errorf("cannot make a certificate authority: %w", err)
+	}
+	listener, err := listenOnLoopback(port)
+	if err != nil {
+		return nil, err
+	}
+	dir, err := os.MkdirTemp(parent, "machinesim-wire-")
+	if err != nil {
+		return nil, errors.Join(err, listener.Close())
+	}
+	s := &Server{api: api, site: wire.Site{URL: "http://" + listener.Addr().String(), Dir: dir}}
+	s.tunnels = newTunnels(listener.Addr(), ca)
+	s.http = newHTTPServer(http.HandlerFunc(s.serveHTTP))
+	go func() { _ = s.http.Serve(listener) }()
+	go func() { _ = s.http.Serve(s.tunnels) }()
+	err = errors.Join(os.Mkdir(s.home(), 0o700), os.WriteFile(s.caFile(), ca.pem, 0o600))
+	if err != nil {
+		return nil, errors.Join(err, s.Close())
+	}
+	return s, nil
+}
+
+func listenOnLoopback(port int) (net.Listener, error) {
+	return net.ListenTCP("tcp", &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1), Port: port})
+}
+
+func newHTTPServer(handler http.Handler) *http.Server {
+	server := &http.Server{Handler: handler, ReadHeaderTimeout: time.Minute, ErrorLog: log.New(io.Discard, "", 0)}
+	// A client's idle connection would keep a goroutine on a socket, and so stop a virtual clock for good.
+	server.SetKeepAlivesEnabled(false)
+	return server
+}
+
+func (s *Server) home() string   { return filepath.Join(s.site.Dir, "home") }
+func (s *Server) caFile() string { return filepath.Join(s.site.Dir, "ca.pem") }
+
+// Close drops all connections, and removes the server's files.
+func (s *Server) Close() error {
+	return errors.Join(s.http.Close(), s.tunnels.Close(), os.RemoveAll(s.site.Dir))
+}
+
+// URL is the server's address.
+func (s *Server) URL() string { return s.site.URL }
+
+// Describe describes the server's API.
+func (s *Server) Describe() wire.Description { return s.api.Describe() }
+
+// Class implements cloud.Provider.
+func (s *Server) Class(name, zone string) (provider string, providerSpec []byte) {
+	return s.api.Class(name, zone)
+}
+
+// Secret implements cloud.Provider.
+func (s *Server) Secret(credentials cloud.Credentials) map[string][]byte {
+	return s.api.Secret(s.site, credentials)
+}
+
+// HostCredentials lists, as NAME=value, the variables through which the vendor's SDK would find these
+// credentials by itself.
+func (s *Server) HostCredentials(credentials cloud.Credentials) ([]string, error) {
+	return s.api.HostCredentials(s.site, credentials)
+}
+
+func (s *Server) serveHTTP(w http.ResponseWriter, r *http.Request) {
+	session := s.session.Load()
+	switch {
+	case session == nil:
+		http.Error(w, "machinesim is serving no cloud yet", http.StatusServiceUnavailable)
+	case r.Method == http.MethodConnect || r.URL.IsAbs():
+		s.serveProxy(w, r, session)
+	default:
+		session.serve(w, r)
+	}
+}
