@@ -19,9 +19,9 @@ import (
 	"github.com/machinesim/machinesim/harness/internal/selection"
 	"github.com/machinesim/machinesim/harness/internal/testcluster"
 	"github.com/machinesim/machinesim/internal/reportdir"
+	"github.com/machinesim/machinesim/internal/shards"
 	"github.com/machinesim/machinesim/internal/simulator/reference"
 	"github.com/machinesim/machinesim/internal/spelling"
-	"github.com/machinesim/machinesim/reports"
 )
 
 const (
@@ -48,7 +48,7 @@ func Load(options Options) (*Suite, error) {
 	for i, c := range s.cases {
 		names[i] = c.Name
 	}
-	if s.output, err = reports.Claim(options.Out, names...); err != nil {
+	if s.output, err = reportdir.Claim(options.Out, names...); err != nil {
 		return nil, fmt.Errorf("--out: %w", err)
 	}
 	return s, nil
@@ -123,7 +123,7 @@ func (s *Suite) selectCases() error {
 		if err != nil {
 			return err
 		}
-		s.shard = reports.NewShard(shard.Index, shard.Count, namesOf(selected))
+		s.shard = shards.New(shard.Index, shard.Count, namesOf(selected))
 		selected = shard.Deal(selected)
 	}
 	for _, one := range selected {

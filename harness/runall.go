@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/machinesim/machinesim/harness/internal/scenario"
+	"github.com/machinesim/machinesim/internal/printable"
 	"github.com/machinesim/machinesim/reports"
 )
 
@@ -123,7 +124,7 @@ func (q *queue) finish(c Case, result reports.Result, halt error) (first bool) {
 	i := slices.Index(q.running, c.Name)
 	q.running = slices.Delete(q.running, i, i+1)
 	if halt != nil && result.Record != nil {
-		q.cutShort = append(q.cutShort, reports.Printable(fmt.Sprintf("; %s was %s", c.Name, result.Record.Place())))
+		q.cutShort = append(q.cutShort, printable.Line(fmt.Sprintf("; %s was %s", c.Name, result.Record.Place())))
 	}
 	if halt != nil {
 		first = q.halt == nil

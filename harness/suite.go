@@ -15,6 +15,8 @@ import (
 	"github.com/machinesim/machinesim/harness/internal/runner"
 	"github.com/machinesim/machinesim/harness/internal/scenario"
 	"github.com/machinesim/machinesim/harness/internal/verdict"
+	"github.com/machinesim/machinesim/internal/render"
+	"github.com/machinesim/machinesim/internal/reportdir"
 	"github.com/machinesim/machinesim/reports"
 )
 
@@ -26,7 +28,7 @@ type Suite struct {
 	// all is what was read, and selected what all the shards run together.
 	all, selected []*scenario.Scenario
 	cases         []Case
-	output        *reports.Output
+	output        *reportdir.Output
 	shard         *reports.Shard
 	known         known.Failures
 	jobs          int
@@ -92,9 +94,9 @@ func (s *Suite) startClock() {
 
 func (s *Suite) keep(result reports.Result, halt error) {
 	if result.NeedsAttention() {
-		s.console.Print(result.Text())
+		s.console.Print(render.Text(result))
 	} else {
-		s.console.Print(result.Line() + "\n")
+		s.console.Print(render.Line(result) + "\n")
 	}
 	if s.options.Out == "" && result.Verdict == reports.Pass {
 		result.Record = nil
@@ -139,7 +141,7 @@ func (s *Suite) close() error {
 		s.markIncomplete(unwritten)
 		err = errors.Join(err, unwritten)
 	}
-	s.console.Print(s.Report().Summary())
+	s.console.Print(render.Summary(s.Report()))
 	return err
 }
 

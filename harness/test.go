@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"testing"
 
+	"github.com/machinesim/machinesim/internal/render"
 	"github.com/machinesim/machinesim/reports"
 )
 
@@ -27,7 +28,7 @@ func Test(t *testing.T, options Options) {
 			t.Error(err)
 		}
 		if report := suite.Report(); report.JudgedNothing() {
-			t.Error("\n" + report.Summary())
+			t.Error("\n" + render.Summary(report))
 		}
 	})
 	for _, c := range suite.Cases() {
@@ -41,11 +42,11 @@ func Test(t *testing.T, options Options) {
 			}
 			switch result := suite.Run(t.Context(), c); {
 			case !suite.Accepts(result):
-				t.Error("\n" + result.Text())
+				t.Error("\n" + render.Text(result))
 			case result.Verdict == reports.Skip:
 				t.Skip(result.Reason)
 			default:
-				t.Log(result.Line())
+				t.Log(render.Line(result))
 			}
 		})
 	}

@@ -14,6 +14,10 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
+	"github.com/machinesim/machinesim/internal/printable"
+	"github.com/machinesim/machinesim/internal/render"
+	"github.com/machinesim/machinesim/internal/reportdir"
+	"github.com/machinesim/machinesim/internal/tracehash"
 	"github.com/machinesim/machinesim/reports"
 )
 
@@ -63,7 +67,7 @@ var _ = Describe("the output folder", func() {
 	It("replaces its own files, and leaves others alone", func() {
 		dir := written(reportOf(named("a/b")))
 		Expect(os.WriteFile(filepath.Join(dir, "records", "notes.txt"), []byte("mine"), 0o600)).To(Succeed())
-		Expect(reports.Write(dir, reportOf())).To(Succeed())
+		Expect(reportdir.Write(dir, reportOf())).To(Succeed())
 		Expect(contentOf(dir, "records/notes.txt")).To(Equal("mine"))
 		Expect(reports.Read(dir)).To(HaveField("Results", BeEmpty()))
 	})
@@ -92,7 +96,7 @@ var _ = Describe("the output folder", func() {
 		Expect(err).NotTo(HaveOccurred())
 		Expect(report.Results).NotTo(BeEmpty())
 		for _, result := range report.Results {
-			Expect(result.Record.TraceHash()).To(Equal(result.TraceHash), result.Name)
+			Expect(tracehash.Of(result.Record)).To(Equal(result.TraceHash), result.Name)
 		}
 		Expect(report.ExitCode()).To(Equal(1))
 		Expect(contentOf(written(report), "summary.md")).To(ContainSubstring("FAIL api/control-cluster-down"))
@@ -117,12 +121,12 @@ var _ = Describe("junit.xml", func() {
 	It("counts, tells repeats apart, and holds each failure's text", func() {
 		all := parsed(reportOf(neverJoined(), withVerdict("b/x", reports.Pass), withVerdict("b/x", reports.KnownFailure), withVerdict("b/y", reports.Skip)))
 		Expect([]int{all.Tests, all.Failures, all.Skipped}).To(Equal([]int{4, 1, 2}))
-		Expect(all.Cases).To(HaveExactElements(HaveField("Failure", neverJoined().Text()),
+		Expect(all.Cases).To(HaveExactElements(HaveField("Failure", render.Text(neverJoined())),
 			HaveField("Name", "b/x (run 1)"), HaveField("Name", "b/x (run 2)"), HaveField("Name", "b/y")))
 	})
 
 	It("keeps markup as text", func() {
-		Expect(parsed(markedUp()).Cases[0].Failure).To(ContainSubstring(reports.Printable(markup)))
+		Expect(parsed(markedUp()).Cases[0].Failure).To(ContainSubstring(printable.Line(markup)))
 	})
 })
 
@@ -160,7 +164,7 @@ func BenchmarkWrite(b *testing.B) {
 		b.Run(fmt.Sprint(machines), func(b *testing.B) {
 			report, dir := reportOf(hugeResult(machines)), b.TempDir()
 			for b.Loop() {
-				if err := reports.Write(dir, report); err != nil {
+				if err := reportdir.Write(dir, report); err != nil {
 					b.Fatal(err)
 				}
 			}

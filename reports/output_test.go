@@ -9,6 +9,9 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
+	"github.com/machinesim/machinesim/internal/render"
+	"github.com/machinesim/machinesim/internal/reportdir"
+	"github.com/machinesim/machinesim/internal/shards"
 	"github.com/machinesim/machinesim/reports"
 )
 
@@ -41,7 +44,7 @@ var _ = Describe("a user's file", func() {
 			dir := folder()
 			mine := edit(contentOf(dir, name))
 			save(dir, name, mine)
-			Expect(reports.Write(dir, passed(scenario))).To(MatchError(HavePrefix(filepath.Join(dir, name) + ": machinesim did not write it")))
+			Expect(reportdir.Write(dir, passed(scenario))).To(MatchError(HavePrefix(filepath.Join(dir, name) + ": machinesim did not write it")))
 			Expect(contentOf(dir, name)).To(Equal(mine))
 			Expect(filesUnder(dir)).To(HaveEach(Or(Equal(name), HavePrefix("records/"))))
 		},
@@ -54,7 +57,7 @@ var _ = Describe("a user's file", func() {
 
 		It("at "+name+" that appears during the run stays, and the other reports say so", func() {
 			dir := GinkgoT().TempDir()
-			output, err := reports.Claim(dir, scenario)
+			output, err := reportdir.Claim(dir, scenario)
 			Expect(err).NotTo(HaveOccurred())
 			save(dir, name, "mine")
 			Expect(output.Write(passed(scenario))).To(MatchError(ContainSubstring("did not write it")))
@@ -71,16 +74,16 @@ var _ = Describe("a user's file", func() {
 
 	DescribeTable("that is a link is refused, wherever it leads", func(name, target string) {
 		dir := GinkgoT().TempDir()
-		Expect(reports.Write(filepath.Join(dir, "other"), passed(scenario))).To(Succeed())
+		Expect(reportdir.Write(filepath.Join(dir, "other"), passed(scenario))).To(Succeed())
 		Expect(os.Symlink(target, filepath.Join(dir, name))).To(Succeed())
-		Expect(reports.Write(dir, passed(scenario))).To(MatchError(ContainSubstring("did not write it")))
+		Expect(reportdir.Write(dir, passed(scenario))).To(MatchError(ContainSubstring("did not write it")))
 		Expect(os.Readlink(filepath.Join(dir, name))).To(Equal(target))
 	}, Entry(nil, "summary.md", "other/summary.md"), Entry(nil, "junit.xml", "nowhere"), Entry(nil, "records", "other/records"))
 
 	It("that is a copy of a record under another's name is refused", func() {
 		for _, dir := range []string{written(passed(scenario)), unsealed("2")} {
 			save(dir, "records/a/b.json", contentOf(dir, "records/"+scenario+".json"))
-			Expect(reports.Write(dir, passed("a/b"))).To(MatchError(ContainSubstring("did not write it")))
+			Expect(reportdir.Write(dir, passed("a/b"))).To(MatchError(ContainSubstring("did not write it")))
 		}
 	})
 })
@@ -88,17 +91,17 @@ var _ = Describe("a user's file", func() {
 var _ = Describe("a claimed folder", func() {
 	It("has no verdict, and takes no other run until it is written", func() {
 		dir := written(passed("a/b"))
-		output, err := reports.Claim(dir)
+		output, err := reportdir.Claim(dir)
 		Expect(err).NotTo(HaveOccurred())
 		Expect(filesUnder(dir)).To(ConsistOf("records/a/b.json"))
-		Expect(reports.Write(dir+"/.", passed("a/b"))).To(MatchError(ContainSubstring("in use by another run")))
+		Expect(reportdir.Write(dir+"/.", passed("a/b"))).To(MatchError(ContainSubstring("in use by another run")))
 		Expect(output.Write(passed("a/b"))).To(Succeed())
-		Expect(reports.Write(dir, passed("a/b"))).To(Succeed())
+		Expect(reportdir.Write(dir, passed("a/b"))).To(Succeed())
 	})
 
 	It("is made again if it was removed meanwhile", func() {
 		dir := filepath.Join(GinkgoT().TempDir(), "out")
-		output, err := reports.Claim(dir)
+		output, err := reportdir.Claim(dir)
 		Expect(err).NotTo(HaveOccurred())
 		Expect(os.Remove(dir)).To(Succeed())
 		Expect(output.Write(passed("a/b"))).To(Succeed())
@@ -109,11 +112,11 @@ var _ = Describe("a claimed folder", func() {
 var _ = It("merges folders that have no seals, gives them their results, and writes over them", func() {
 	first, second := unsealed("1"), unsealed("2")
 	Expect(reports.Read(first)).To(HaveField("Profiles()", ConsistOf(reports.Profile{Name: "core", Result: reports.Success})))
-	whole, err := reports.MergeDirs(first, second)
+	whole, err := shards.MergeDirs(first, second)
 	Expect(err).NotTo(HaveOccurred())
 	Expect(whole.Result()).To(Equal(reports.Failed))
-	Expect(reports.Write(first, whole)).To(Succeed())
-	Expect(reports.Write(second, whole)).To(Succeed())
+	Expect(reportdir.Write(first, whole)).To(Succeed())
+	Expect(reportdir.Write(second, whole)).To(Succeed())
 })
 
 var _ = DescribeTable("each rendering has each profile's result", func(interrupted string, core, extended reports.Verdict, results, headline string) {
@@ -126,7 +129,7 @@ var _ = DescribeTable("each rendering has each profile's result", func(interrupt
 	}
 	Expect(json.Unmarshal([]byte(contentOf(dir, "report.json")), &stored)).To(Succeed())
 	Expect(stored.Result).To(Equal(want[0]))
-	Expect(report.Summary()).To(ContainSubstring("Result: %s (core: %s, extended: %s)\n", want[0], want[1], want[2]))
+	Expect(render.Summary(report)).To(ContainSubstring("Result: %s (core: %s, extended: %s)\n", want[0], want[1], want[2]))
 	Expect(contentOf(dir, "summary.md")).To(HavePrefix("## machinesim: `mcm v1` %s\n", headline))
 	Expect(contentOf(dir, "report.html")).To(ContainSubstring(`<span class="is-%s">%s</span></h1>`, want[0], headline))
 	for i, profile := range []string{"core", "extended"} {

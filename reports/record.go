@@ -1,5 +1,5 @@
-// Package reports holds what a run leaves behind: each scenario's ordered record, the run's report, and
-// their renderings. Every rendering is a view of these types. It imports nothing from harness or simulator.
+// Package reports holds what a run leaves behind: each scenario's ordered record, and the run's report.
+// Every rendering is a view of these types. It imports nothing from harness or simulator.
 package reports
 
 import "time"

@@ -89,7 +89,7 @@ type Result struct {
 	Consequence string     `json:"consequence,omitempty"`
 	Exchanges   []Exchange `json:"exchanges,omitempty"`
 
-	// RecordFile is where Write put the record, relative to report.json.
+	// RecordFile is where the record is stored, relative to report.json.
 	RecordFile string `json:"recordFile,omitempty"`
 	// Record is stored in a file of its own.
 	Record *Record `json:"-"`

@@ -9,6 +9,7 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
+	"github.com/machinesim/machinesim/internal/reportdir"
 	"github.com/machinesim/machinesim/reports"
 )
 
@@ -94,7 +95,7 @@ func markedUp() *reports.Report {
 func written(report *reports.Report) (dir string) {
 	GinkgoHelper()
 	dir = filepath.Join(GinkgoT().TempDir(), "out")
-	Expect(reports.Write(dir, report)).To(Succeed())
+	Expect(reportdir.Write(dir, report)).To(Succeed())
 	return dir
 }
 

@@ -1,12 +1,5 @@
 package reports
 
-import (
-	"crypto/sha256"
-	"encoding/hex"
-	"slices"
-	"strings"
-)
-
 // Shard says which part of a split run a report holds.
 type Shard struct {
 	// Index counts from 1.
@@ -29,11 +22,4 @@ type Inputs struct {
 	KnownFailures string `json:"knownFailures"`
 	Subject       string `json:"subject"`
 	Settings      string `json:"settings"`
-}
-
-// NewShard describes part index of count, given the names of all the scenarios before they were split.
-func NewShard(index, count int, allNames []string) *Shard {
-	names := slices.Compact(slices.Sorted(slices.Values(allNames)))
-	hash := sha256.Sum256([]byte(strings.Join(names, "\n")))
-	return &Shard{Index: index, Count: count, Scenarios: len(names), Selection: hex.EncodeToString(hash[:8])}
 }

@@ -13,13 +13,16 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/machinesim/machinesim/internal/property"
+	"github.com/machinesim/machinesim/internal/printable"
+	"github.com/machinesim/machinesim/internal/render"
+	"github.com/machinesim/machinesim/internal/tracehash"
 	"github.com/machinesim/machinesim/reports"
 )
 
 // eventLines returns the timeline of a failure's text, with single spaces.
 func eventLines(result reports.Result) []string {
 	var lines []string
-	for _, line := range strings.Split(strings.TrimSpace(result.Text()), "\n")[3:] {
+	for _, line := range strings.Split(strings.TrimSpace(render.Text(result)), "\n")[3:] {
 		lines = append(lines, strings.Join(strings.Fields(line), " "))
 	}
 	return lines
@@ -36,7 +39,7 @@ func refusals(letters string) reports.Result {
 
 var _ = Describe("a failure's text", func() {
 	It("gives the rule, what was expected and seen, the story without its noise, and the replay", func() {
-		Expect(neverJoined().Text()).To(Equal(`FAIL drain/never-joined   scenarios/drain/never-joined.yaml:11
+		Expect(render.Text(neverJoined())).To(Equal(`FAIL drain/never-joined   scenarios/drain/never-joined.yaml:11
   A machine whose VM never joined is deleted.
   expected   machine worker-1 gone within 2m
   last seen  Terminating
@@ -98,7 +101,7 @@ var _ = Describe("a failure's text", func() {
 		}
 		result := failedAfter(entries...)
 		result.Failed.LastSeen = "m-77 is Pending"
-		Expect(len(result.Text())).To(BeNumerically("<", 12000))
+		Expect(len(render.Text(result))).To(BeNumerically("<", 12000))
 		Expect(eventLines(result)).To(ContainElements("0s step rollout pool", "... (77 lines left out)",
 			ContainSubstring(" m-77 "), ContainSubstring(" m-4999 ")))
 	})
@@ -114,7 +117,7 @@ var _ = Describe("a failure's text", func() {
 	It("counts the failures that it has no room for", func() {
 		result := failedAfter()
 		result.AlsoFailed = make([]reports.Failure, 20)
-		Expect(result.Text()).To(HaveSuffix("  also       17 more, in report.json\n"))
+		Expect(render.Text(result)).To(HaveSuffix("  also       17 more, in report.json\n"))
 	})
 
 	It("tells what a failed call left behind", func() {
@@ -126,56 +129,62 @@ var _ = Describe("a failure's text", func() {
 
 	It("shows the stack of a crash, from where it was raised", func() {
 		result := failedAfter(at(0, reports.Entry{Crash: &reports.Crash{Message: "boom", Stack: "goroutine 7:\nrecovered()\n\tworker.go:1\npanic({0x1})\n\tpanic.go:2\nmain.create()\n\tmachine.go:12"}}))
-		Expect(result.Text()).To(HaveSuffix("subject  panic: boom\n  stack      main.create()\n                 machine.go:12\n"))
+		Expect(render.Text(result)).To(HaveSuffix("subject  panic: boom\n  stack      main.create()\n                 machine.go:12\n"))
 	})
 
 	It("shows a contract check's effect and exchanges, and keeps the one with the fault", func() {
 		result := reports.Result{Name: "contract/x", Verdict: reports.Warn, Consequence: "MCM retries.", Failed: &reports.Failure{Check: "expect"}}
 		result.Exchanges = append([]reports.Exchange{{Method: "POST", URL: "/run", Status: 503, Response: "<e>\n busy</e>", Fault: "throttled"}},
 			make([]reports.Exchange, 20)...)
-		Expect(result.Text()).To(And(HavePrefix("WARN contract/x\n"), ContainSubstring("  effect     MCM retries.\n"),
+		Expect(render.Text(result)).To(And(HavePrefix("WARN contract/x\n"), ContainSubstring("  effect     MCM retries.\n"),
 			ContainSubstring("  http       POST /run -> 503 (throttled)\n             < <e> busy</e>\n")))
 	})
 
 	It("lets no control character through, and no text pass for a result", func() {
 		report := markedUp()
 		for _, result := range report.Results {
-			Expect(result.Text() + result.Line() + report.Summary()).To(beFreeOfControls())
-			Expect(result.Line()).NotTo(ContainSubstring("\n"))
-			Expect(strings.TrimSpace(result.Text())).NotTo(MatchRegexp(`\n\S`))
+			Expect(render.Text(result) + render.Line(result) + render.Summary(report)).To(beFreeOfControls())
+			Expect(render.Line(result)).NotTo(ContainSubstring("\n"))
+			Expect(strings.TrimSpace(render.Text(result))).NotTo(MatchRegexp(`\n\S`))
 		}
 	})
 })
 
 var _ = Describe("Printable", func() {
 	It("escapes what a terminal would act on, and keeps the rest", func() {
-		Expect(reports.Printable("é 日本\x1b[2J\r\n\xff\u009b\u202e")).To(Equal(`é 日本\x1b[2J\r\n\xff\u009b\u202e`))
-		Expect(reports.PrintableLines("a\r\n\tb\rc")).To(Equal("a\n\tb\\rc"))
+		Expect(printable.Line("é 日本\x1b[2J\r\n\xff\u009b\u202e")).To(Equal(`é 日本\x1b[2J\r\n\xff\u009b\u202e`))
+		Expect(printable.Lines("a\r\n\tb\rc")).To(Equal("a\n\tb\\rc"))
 	})
 
 	It("gives valid text that needs no second pass, for any bytes", func() {
 		property.Check(GinkgoT(), func(t *rapid.T) {
-			safe := reports.Printable(string(rapid.SliceOf(rapid.Byte()).Draw(t, "bytes")))
-			NewWithT(t).Expect(safe).To(And(beFreeOfControls(), Satisfy(utf8.ValidString), Equal(reports.Printable(safe))))
+			safe := printable.Line(string(rapid.SliceOf(rapid.Byte()).Draw(t, "bytes")))
+			NewWithT(t).Expect(safe).To(And(beFreeOfControls(), Satisfy(utf8.ValidString), Equal(printable.Line(safe))))
+		rapid.Check(GinkgoT(), func(t *rapid.T) {
+			safe := printable.Line(string(rapid.SliceOf(rapid.Byte()).Draw(t, "bytes")))
+			NewWithT(t).Expect(safe).To(And(beFreeOfControls(), Satisfy(utf8.ValidString), Equal(printable.Line(safe))))
 		})
 	})
 })
 
-var _ = DescribeTable("an entry in words", func(entry reports.Entry, lane reports.Lane, words string) {
-	Expect(entry.Lane()).To(Equal(lane))
-	Expect(entry.String()).To(Equal(words))
+var _ = DescribeTable("an entry in words", func(entry reports.Entry, lane, words string) {
+	result := failedAfter(at(0, entry))
+	// A breach shows even an entry that is otherwise left out.
+	result.Failed.Check = "an-invariant"
+	Expect(eventLines(result)).To(ConsistOf("0s " + lane + " " + words))
+	Expect(render.Words(entry)).To(Equal(words))
 },
-	Entry(nil, request("create", "pods/eviction", "web-0", 429, "budget"), reports.LanePod, "evict pod web-0 -> refused (429): budget"),
-	Entry(nil, request("update", "machineclasses/status", "c", 200, ""), reports.LaneAPI, "update machineclass c status -> OK"),
-	Entry(nil, request("list", "nodes", "", 0, ""), reports.LaneAPI, "list nodes -> no answer"),
-	Entry(nil, reports.Entry{Node: &reports.NodeState{Name: "n", Ready: "Unknown", Cordoned: true}}, reports.LaneNode, "n not Ready (Unknown), cordoned"),
-	Entry(nil, reports.Entry{Pod: &reports.PodState{Namespace: "ns", Name: "p", Gone: true}}, reports.LanePod, "ns/p gone"),
-	Entry(nil, reports.Entry{Pool: &reports.PoolState{Name: "p", Replicas: 3, Ready: 2}}, reports.LanePool, "p 2 of 3 ready, 0 updated"),
-	Entry(nil, reports.Entry{Cloud: &reports.CloudChange{Action: "vanished", Resource: "vm", ID: "i-1", Machine: "m"}}, reports.LaneCloud, "vm i-1 of m vanished"),
+	Entry(nil, request("create", "pods/eviction", "web-0", 429, "budget"), "pod", "evict pod web-0 -> refused (429): budget"),
+	Entry(nil, request("update", "machineclasses/status", "c", 200, ""), "api", "update machineclass c status -> OK"),
+	Entry(nil, request("list", "nodes", "", 0, ""), "api", "list nodes -> no answer"),
+	Entry(nil, reports.Entry{Node: &reports.NodeState{Name: "n", Ready: "Unknown", Cordoned: true}}, "node", "n not Ready (Unknown), cordoned"),
+	Entry(nil, reports.Entry{Pod: &reports.PodState{Namespace: "ns", Name: "p", Gone: true}}, "pod", "ns/p gone"),
+	Entry(nil, reports.Entry{Pool: &reports.PoolState{Name: "p", Replicas: 3, Ready: 2}}, "pool", "p 2 of 3 ready, 0 updated"),
+	Entry(nil, reports.Entry{Cloud: &reports.CloudChange{Action: "vanished", Resource: "vm", ID: "i-1", Machine: "m"}}, "cloud", "vm i-1 of m vanished"),
 )
 
 var _ = Describe("the trace hash", func() {
-	hashOf := func(entries ...reports.Entry) string { return (&reports.Record{Entries: entries}).TraceHash() }
+	hashOf := func(entries ...reports.Entry) string { return tracehash.Of(&reports.Record{Entries: entries}) }
 	a, b := phase("a", "Running"), phase("b", "Running")
 
 	It("covers order, times and content, but not the date of the start", func() {
@@ -230,6 +239,6 @@ var _ = Describe("a report", func() {
 	It("sums up", func() {
 		report := reportOf(reports.Result{Name: "a/ok", Verdict: reports.Pass, VirtualSeconds: 421}, withVerdict("a/bad", reports.Fail), withVerdict("a/s", reports.Skip))
 		report.WallSeconds = 1.5
-		Expect(report.Summary()).To(Equal("  fail: a/bad\nmcm v1: 1 passed, 1 failed, 1 skipped; 7m1s of scenario time in 1.5s (envtest, virtual clock, seed 1)\n"))
+		Expect(render.Summary(report)).To(Equal("  fail: a/bad\nmcm v1: 1 passed, 1 failed, 1 skipped; 7m1s of scenario time in 1.5s (envtest, virtual clock, seed 1)\n"))
 	})
 })

@@ -5,60 +5,15 @@ import (
 	"fmt"
 	"net/http"
 	"strings"
+
+	"github.com/machinesim/machinesim/internal/phrase"
+	"github.com/machinesim/machinesim/internal/printable"
 )
 
-// Lane is a row of a timeline: the part of the world that an entry concerns.
-type Lane string
-
-// The lanes.
-const (
-	LaneStep    Lane = "step"
-	LaneFault   Lane = "fault"
-	LanePool    Lane = "pool"
-	LaneMachine Lane = "machine"
-	LaneCloud   Lane = "cloud"
-	LaneNode    Lane = "node"
-	LanePod     Lane = "pod"
-	LaneBudget  Lane = "budget"
-	LaneAPI     Lane = "api"
-	// LaneSubject is for a crash, an exit or a spin.
-	LaneSubject Lane = "subject"
-)
-
-// Lane says where the entry belongs on a timeline.
-func (e Entry) Lane() Lane {
-	switch {
-	case e.Fault != nil:
-		return LaneFault
-	case e.Call != nil, e.Cloud != nil:
-		return LaneCloud
-	case e.Request != nil && e.Request.removesPod():
-		return LanePod
-	case e.Request != nil, e.Write != nil:
-		return LaneAPI
-	case e.Machine != nil:
-		return LaneMachine
-	case e.Pool != nil, e.Set != nil, e.Class != nil:
-		return LanePool
-	case e.Node != nil:
-		return LaneNode
-	case e.Pod != nil:
-		return LanePod
-	case e.Budget != nil:
-		return LaneBudget
-	case e.Crash != nil, e.Spin != nil, e.Exit != nil:
-		return LaneSubject
-	}
-	return LaneStep
-}
-
-// String says the entry in words, on one line that is safe for a terminal.
-func (e Entry) String() string { return Printable(e.words()) }
+// String says the entry in words, on one line that is safe for a terminal. Of a state it says only whose that is.
+func (e Entry) String() string { return printable.Line(e.words()) }
 
 func (e Entry) words() string {
-	if name, facts, ok := e.state(); ok {
-		return name + " " + facts.changedFrom(nil)
-	}
 	switch {
 	case e.Step != nil && e.Step.Triggered:
 		return e.Step.Text + " (triggered)"
@@ -69,13 +24,23 @@ func (e Entry) words() string {
 	case e.Fault != nil:
 		return e.Fault.Kind + " " + e.Fault.Change
 	case e.Call != nil:
-		return e.Call.question() + " -> " + e.Call.answer()
+		return phrase.Join(" ", e.Call.Op, e.Call.Machine) + " -> " + e.Call.answer()
 	case e.Request != nil:
 		return e.Request.String()
 	case e.Cloud != nil:
 		return e.Cloud.words()
 	case e.Set != nil:
-		return fmt.Sprintf("set %s of %d", e.Set.Name, e.Set.Replicas)
+		return "set " + e.Set.Name
+	case e.Machine != nil:
+		return "machine " + e.Machine.Name
+	case e.Pool != nil:
+		return "pool " + e.Pool.Name
+	case e.Node != nil:
+		return "Node " + e.Node.Name
+	case e.Pod != nil:
+		return "pod " + phrase.Qualified(e.Pod.Namespace, e.Pod.Name)
+	case e.Budget != nil:
+		return "budget " + phrase.Qualified(e.Budget.Namespace, e.Budget.Name)
 	case e.Class != nil:
 		return "class " + e.Class.Name
 	case e.Write != nil:
@@ -99,18 +64,17 @@ func (s Stage) words() string {
 	case StageCleanup:
 		return "clean up: heal all faults, lift all holds"
 	case StageTeardown:
-		return "delete all pools and machines"
+		return "tear down: delete all pools and machines"
 	}
 	return string(s)
 }
 
-func (c *DriverCall) succeeded() bool { return c.Code == "OK" }
-
-func (c *DriverCall) question() string { return strings.TrimSpace(c.Op + " " + c.Machine) }
+// Succeeded says whether the driver returned no error.
+func (c *DriverCall) Succeeded() bool { return c.Code == "OK" }
 
 func (c *DriverCall) answer() string {
-	if !c.succeeded() {
-		return joinWords(": ", c.Code, c.Message)
+	if !c.Succeeded() {
+		return phrase.Join(": ", c.Code, c.Message)
 	}
 	if c.Op == "create" || c.Op == "status" {
 		return cmp.Or(c.ProviderID[strings.LastIndex(c.ProviderID, "/")+1:], c.Code)
@@ -118,8 +82,8 @@ func (c *DriverCall) answer() string {
 	return c.Code
 }
 
-// resource writes "vm-1" for a VM of that ID, and "vm i-0abc" where the ID does not tell the kind.
-func (c *CloudChange) resource() string {
+// Name is "vm-1" for a VM of that ID, and "vm i-0abc" where the ID does not tell the kind.
+func (c *CloudChange) Name() string {
 	if strings.HasPrefix(c.ID, c.Resource) {
 		return c.ID
 	}
@@ -127,14 +91,14 @@ func (c *CloudChange) resource() string {
 }
 
 func (c *CloudChange) words() string {
-	text := joinWords(" of ", c.resource(), c.Machine)
+	text := phrase.Join(" of ", c.Name(), c.Machine)
 	switch c.Action {
 	case "changed":
 		return text + " is " + cmp.Or(c.State, "changed")
 	case "attached":
-		return joinWords(" to ", text+" attached", c.NodeName)
+		return phrase.Join(" to ", text+" attached", c.NodeName)
 	case "detached":
-		return joinWords(" from ", text+" detached", c.NodeName)
+		return phrase.Join(" from ", text+" detached", c.NodeName)
 	}
 	return text + " " + c.Action
 }
@@ -144,28 +108,24 @@ func (r APIRequest) Succeeded() bool {
 	return r.Status >= http.StatusOK && r.Status < http.StatusMultipleChoices
 }
 
-func (r APIRequest) removesPod() bool {
-	return r.Resource == "pods/eviction" || r.Resource == "pods" && strings.HasPrefix(r.Verb, "delete")
-}
-
 // String says the request and its answer in words, on one line that is safe for a terminal.
 func (r APIRequest) String() string {
 	answer := "OK"
 	switch {
 	case r.Succeeded():
 	case r.Status == 0:
-		answer = joinWords(": ", "no answer", r.Message)
+		answer = phrase.Join(": ", "no answer", r.Message)
 	default:
-		answer = joinWords(": ", fmt.Sprintf("refused (%d)", r.Status), r.Message)
+		answer = phrase.Join(": ", fmt.Sprintf("refused (%d)", r.Status), r.Message)
 	}
 	if r.Fault != "" {
 		answer += " (" + r.Fault + ")"
 	}
-	return Printable(r.question() + " -> " + answer)
+	return printable.Line(r.question() + " -> " + answer)
 }
 
 func (r APIRequest) question() string {
-	name := qualified(r.Namespace, r.Name)
+	name := phrase.Qualified(r.Namespace, r.Name)
 	if r.Resource == "pods/eviction" {
 		return "evict pod " + name
 	}
@@ -184,24 +144,5 @@ func (r APIRequest) question() string {
 	} else {
 		resource = strings.TrimSuffix(resource, "s")
 	}
-	return joinWords(" ", r.Verb, resource, name, subresource)
-}
-
-// qualified leaves out the namespace that scenarios live in.
-func qualified(namespace, name string) string {
-	if namespace == "" || namespace == "default" || name == "" {
-		return name
-	}
-	return namespace + "/" + name
-}
-
-// joinWords joins the parts that are not empty.
-func joinWords(separator string, parts ...string) string {
-	var kept []string
-	for _, part := range parts {
-		if part != "" {
-			kept = append(kept, part)
-		}
-	}
-	return strings.Join(kept, separator)
+	return phrase.Join(" ", r.Verb, resource, name, subresource)
 }

@@ -4,6 +4,9 @@ import (
 	"cmp"
 	"fmt"
 	"strings"
+
+	"github.com/machinesim/machinesim/internal/fieldpath"
+	"github.com/machinesim/machinesim/internal/phrase"
 )
 
 // SubjectWrite is something that the subject did to an object, and that a machine controller may do only under a condition,
@@ -48,7 +51,7 @@ const (
 )
 
 func (w SubjectWrite) String() string {
-	object := w.Kind + " " + qualified(w.Namespace, w.Name)
+	object := w.Kind + " " + phrase.Qualified(w.Namespace, w.Name)
 	did := map[WriteVerb]string{Creates: "created", Deletes: "deleted", Evicts: "evicted", Sets: "set", Removes: "removed"}[w.Verb]
 	if w.Field == "" {
 		return did + " " + object
@@ -72,11 +75,5 @@ func (d DeclaredWrite) String() string { return d.Kind + ":" + d.Field }
 
 // Covers says whether the write is one of those declared.
 func (d DeclaredWrite) Covers(w SubjectWrite) bool {
-	return strings.EqualFold(d.Kind, w.Kind) && IsUnder(w.Declaration().Field, d.Field)
-}
-
-// IsUnder says whether a field's path is another, or leads through it.
-func IsUnder(field, other string) bool {
-	rest, found := strings.CutPrefix(field, other)
-	return found && other != "" && (rest == "" || rest[0] == '.' || rest[0] == '[')
+	return strings.EqualFold(d.Kind, w.Kind) && fieldpath.IsUnder(w.Declaration().Field, d.Field)
 }

@@ -8,6 +8,7 @@ import (
 	. "github.com/onsi/gomega"
 	"github.com/onsi/gomega/gexec"
 
+	"github.com/machinesim/machinesim/internal/reportdir"
 	"github.com/machinesim/machinesim/reports"
 )
 
@@ -74,7 +75,7 @@ var _ = DescribeTable("report compare", func(first, second reports.Result, code 
 	for _, result := range []reports.Result{first, second} {
 		result.Name = "drain/case"
 		dir := GinkgoT().TempDir()
-		Expect(reports.Write(dir, &reports.Report{Version: reports.FormatVersion, Results: []reports.Result{result}})).To(Succeed())
+		Expect(reportdir.Write(dir, &reports.Report{Version: reports.FormatVersion, Results: []reports.Result{result}})).To(Succeed())
 		args = append(args, dir)
 	}
 	session := finish(machinesim(args...))

@@ -11,6 +11,7 @@ import (
 	"github.com/onsi/gomega/gbytes"
 	"github.com/onsi/gomega/gexec"
 
+	"github.com/machinesim/machinesim/internal/reportdir"
 	"github.com/machinesim/machinesim/reports"
 )
 
@@ -19,7 +20,7 @@ const quick = "cmd/machinesim/testdata/run/1-quick.yaml"
 // passInto leaves the reports of a run that passed.
 func passInto(dir string) {
 	GinkgoHelper()
-	Expect(reports.Write(dir, &reports.Report{WallSeconds: 1, Results: []reports.Result{{Name: "a/b", Verdict: reports.Pass}}})).To(Succeed())
+	Expect(reportdir.Write(dir, &reports.Report{WallSeconds: 1, Results: []reports.Result{{Name: "a/b", Verdict: reports.Pass}}})).To(Succeed())
 }
 
 var _ = Describe("--out", func() {
@@ -121,7 +122,7 @@ var _ = Describe("--out", func() {
 	)
 
 	It("with no results merges into no proof", func() {
-		Expect(reports.Write(filepath.Join(dir, "empty"), &reports.Report{})).To(Succeed())
+		Expect(reportdir.Write(filepath.Join(dir, "empty"), &reports.Report{})).To(Succeed())
 		Expect(finish(in("report merge empty --out o"))).To(And(gexec.Exit(3), gbytes.Say("it has no results")))
 	})
 

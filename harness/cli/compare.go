@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/machinesim/machinesim/internal/comparison"
 	"github.com/machinesim/machinesim/internal/reportdir"
 	"github.com/machinesim/machinesim/reports"
 )
@@ -29,15 +30,15 @@ Exit codes: 0 no verdict differs; 1 some do; 2 bad input; 3 every scenario was s
 			if err := errors.Join(firstErr, secondErr); err != nil {
 				return badInput(err)
 			}
-			comparison, err := reports.Compare(first, second)
+			compared, err := comparison.Of(first, second)
 			if err != nil {
 				return badInput(err)
 			}
-			_, _ = fmt.Fprint(cmd.OutOrStdout(), comparison.Text())
+			_, _ = fmt.Fprint(cmd.OutOrStdout(), compared.Text())
 			switch {
-			case len(comparison.Different) > 0:
+			case len(compared.Different) > 0:
 				return exitError{code: exitSubjectAtFault}
-			case comparison.Same == 0:
+			case compared.Same == 0:
 				return harnessFailed(errors.New("no scenario ran both times"))
 			}
 			return nil

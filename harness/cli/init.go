@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/machinesim/machinesim/harness/internal/starter"
-	"github.com/machinesim/machinesim/reports"
+	"github.com/machinesim/machinesim/internal/printable"
 )
 
 func newInitCommand() *cobra.Command {
@@ -51,7 +51,7 @@ func newInitDriverCommand() *cobra.Command {
 			}
 			_, err = fmt.Fprintf(command.OutOrStdout(),
 				"Wrote %s.\nThe module takes machinesim from %s.\n\n  cd %s && %s\n\nThen put your own driver in contract_test.go.\n",
-				strings.Join(module.Files, ", "), reports.Printable(origin), reports.Printable(shellescape.Quote(dir)), commands)
+				strings.Join(module.Files, ", "), printable.Line(origin), printable.Line(shellescape.Quote(dir)), commands)
 			return err
 		},
 	}

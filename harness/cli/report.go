@@ -6,8 +6,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/machinesim/machinesim/internal/render"
 	"github.com/machinesim/machinesim/internal/reportdir"
-	"github.com/machinesim/machinesim/reports"
+	"github.com/machinesim/machinesim/internal/shards"
 )
 
 func newReportCommand() *cobra.Command {
@@ -41,14 +42,14 @@ A missing or doubled shard or result is refused, as is a shard of another run, a
 			if err := reportdir.Withdraw(out, dirs...); err != nil {
 				return badInput(fmt.Errorf("--out: %w", err))
 			}
-			report, err := reports.MergeDirs(dirs...)
+			report, err := shards.MergeDirs(dirs...)
 			if err != nil {
 				return badInput(err)
 			}
-			if err := reports.Write(out, report); err != nil {
+			if err := reportdir.Write(out, report); err != nil {
 				return notWritten(err)
 			}
-			_, _ = fmt.Fprint(cmd.OutOrStdout(), report.Summary())
+			_, _ = fmt.Fprint(cmd.OutOrStdout(), render.Summary(report))
 			if code := report.ExitCode(); code != exitOK {
 				return exitError{code: code}
 			}

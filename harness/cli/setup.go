@@ -10,7 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/machinesim/machinesim/internal/controlplane"
-	"github.com/machinesim/machinesim/reports"
+	"github.com/machinesim/machinesim/internal/printable"
 )
 
 func newSetupCommand() *cobra.Command {
@@ -41,7 +41,7 @@ func setUp(ctx context.Context, out, progress io.Writer) error {
 		if err != nil {
 			return err
 		}
-		_, _ = fmt.Fprintf(table, "  %s\t%s\t%s\n", name, reports.Printable(version), reports.Printable(binaries.Paths[name]))
+		_, _ = fmt.Fprintf(table, "  %s\t%s\t%s\n", name, printable.Line(version), printable.Line(binaries.Paths[name]))
 	}
 	if err := table.Flush(); err != nil {
 		return err

@@ -14,8 +14,8 @@ import (
 	"k8s.io/client-go/tools/clientcmd"
 
 	"github.com/machinesim/machinesim/harness/internal/triage/paste"
+	"github.com/machinesim/machinesim/internal/printable"
 	"github.com/machinesim/machinesim/internal/redact"
-	"github.com/machinesim/machinesim/reports"
 )
 
 // sourceFlags are how import and validate are pointed at a live cluster.
@@ -79,7 +79,7 @@ func stdinIfPiped(paths []string) []string {
 
 // sourceFailed gives the exit code for an error from reading a source.
 func sourceFailed(err error) error {
-	printable := errors.New(reports.PrintableLines(err.Error()))
+	printable := errors.New(printable.Lines(err.Error()))
 	if errors.Is(err, paste.ErrCluster) || errors.Is(err, context.Canceled) {
 		return harnessFailed(printable)
 	}

@@ -15,6 +15,8 @@ import (
 	"testing"
 
 	"github.com/machinesim/machinesim/harness/drivertest/internal/checks"
+	"github.com/machinesim/machinesim/internal/printable"
+	"github.com/machinesim/machinesim/internal/render"
 	"github.com/machinesim/machinesim/reports"
 )
 
@@ -54,11 +56,11 @@ func Run(t *testing.T, config Config) *reports.Report {
 			result := suite.Check(t, check.ID)
 			switch {
 			case FailsTest(result):
-				t.Error("\n" + result.Text())
+				t.Error("\n" + render.Text(result))
 			case result.Verdict == reports.Skip:
-				t.Skip(reports.Printable(result.Reason))
+				t.Skip(printable.Line(result.Reason))
 			case result.Verdict != reports.Pass:
-				t.Log("\n" + result.Text())
+				t.Log("\n" + render.Text(result))
 			}
 		})
 	}
@@ -69,7 +71,7 @@ func Run(t *testing.T, config Config) *reports.Report {
 	if err := suite.finish(report); err != nil {
 		t.Error(err)
 	}
-	t.Log("\n" + report.Summary())
+	t.Log("\n" + render.Summary(report))
 	return report
 }
 

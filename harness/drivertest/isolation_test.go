@@ -12,6 +12,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/machinesim/machinesim/harness/drivertest"
+	"github.com/machinesim/machinesim/internal/render"
 	"github.com/machinesim/machinesim/internal/simulator/simcloud"
 	"github.com/machinesim/machinesim/reports"
 	"github.com/machinesim/machinesim/simulator/cloud"
@@ -82,7 +83,7 @@ var _ = Describe("a driver with a backend of its own", func() {
 			case c.ID == "uninitialized":
 				Expect(result).To(haveVerdict(reports.Skip, "does not answer Uninitialized"))
 			default:
-				Expect(result.Verdict).To(Equal(reports.Pass), result.Text())
+				Expect(result.Verdict).To(Equal(reports.Pass), render.Text(result))
 			}
 			Expect(own.Inventory()).To(BeZero(), c.ID)
 		}

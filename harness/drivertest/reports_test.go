@@ -18,6 +18,7 @@ import (
 
 	"github.com/machinesim/machinesim/harness/drivertest"
 	"github.com/machinesim/machinesim/harness/internal/starter/example"
+	"github.com/machinesim/machinesim/internal/render"
 	"github.com/machinesim/machinesim/reports"
 )
 
@@ -45,7 +46,7 @@ var _ = Describe("the reports", func() {
 		}))
 		config.Out = GinkgoT().TempDir()
 		suite := newSuite(config)
-		text := suite.Check(suiteT, "zone-exhausted").Text()
+		text := render.Text(suite.Check(suiteT, "zone-exhausted"))
 		Expect(text).To(And(
 			ContainSubstring("FAIL contract/zone-exhausted"), ContainSubstring("A zone without capacity"),
 			ContainSubstring("autoscaler"), ContainSubstring("POST /compute/v2.1/servers -> 202"), ContainSubstring("REDACTED")))

@@ -27,7 +27,7 @@ type Suite struct {
 	setup   *trial.Setup
 	known   known.Failures
 	results []reports.Result
-	output  *reports.Output
+	output  *reportdir.Output
 }
 
 // NewSuite checks the configuration, and reads the known failures. Even if it fails, an earlier run's reports are
@@ -43,7 +43,7 @@ func NewSuite(config Config) (*Suite, error) {
 	if err != nil {
 		return nil, err
 	}
-	if suite.output, err = reports.Claim(config.Out, resultNames()...); err != nil {
+	if suite.output, err = reportdir.Claim(config.Out, resultNames()...); err != nil {
 		return nil, err
 	}
 	return suite, nil

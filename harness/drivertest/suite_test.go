@@ -11,6 +11,7 @@ import (
 	"github.com/machinesim/machinesim/harness/drivertest"
 	"github.com/machinesim/machinesim/harness/drivertest/ginkgospecs"
 	"github.com/machinesim/machinesim/harness/internal/starter/example"
+	"github.com/machinesim/machinesim/internal/render"
 	"github.com/machinesim/machinesim/reports"
 	"github.com/machinesim/machinesim/simulator/wire/openstack"
 )
@@ -77,7 +78,7 @@ func newSuite(config drivertest.Config) *drivertest.Suite {
 func check(id string, config drivertest.Config) reports.Result {
 	GinkgoHelper()
 	result := newSuite(config).Check(suiteT, id)
-	GinkgoWriter.Print(result.Text())
+	GinkgoWriter.Print(render.Text(result))
 	return result
 }
 

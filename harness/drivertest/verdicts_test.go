@@ -14,6 +14,7 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/machinesim/machinesim/harness/internal/starter/example"
+	"github.com/machinesim/machinesim/internal/render"
 	"github.com/machinesim/machinesim/reports"
 )
 
@@ -37,7 +38,7 @@ var _ = Describe("a driver that does not return", func() {
 
 	It("has its panic's stack shown", func() {
 		result := check("create-identity", configFor(beforeCreate(func(*driver.CreateMachineRequest) { panic("boom") })))
-		Expect(result.Text()).To(ContainSubstring("verdicts_test.go"))
+		Expect(render.Text(result)).To(ContainSubstring("verdicts_test.go"))
 	})
 
 	It("fails on the real clock too", func() {

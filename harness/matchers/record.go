@@ -9,6 +9,7 @@ import (
 	"github.com/onsi/gomega/types"
 
 	"github.com/machinesim/machinesim/harness/internal/dialect/mcm"
+	"github.com/machinesim/machinesim/internal/render"
 	"github.com/machinesim/machinesim/internal/simulator/simcloud"
 	"github.com/machinesim/machinesim/reports"
 	"github.com/machinesim/machinesim/simulator/cloud"
@@ -129,7 +130,7 @@ func (r recorded) message(to string, actual any) string {
 	for _, entry := range entries {
 		for _, event := range r.events {
 			if event.holds(entry) {
-				lines = append(lines, fmt.Sprintf("\n%10s  %s", entry.Time.Sub(entries[0].Time).Round(time.Millisecond), reports.Printable(entry.String())))
+				lines = append(lines, fmt.Sprintf("\n%10s  %s", entry.Time.Sub(entries[0].Time).Round(time.Millisecond), render.Words(entry)))
 				break
 			}
 		}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/onsi/gomega/types"
 
+	"github.com/machinesim/machinesim/internal/render"
 	"github.com/machinesim/machinesim/reports"
 )
 
@@ -50,12 +51,12 @@ func (v verdict) NegatedFailureMessage(actual any) string { return v.message("no
 
 func (v verdict) message(to string, actual any) string {
 	result, _ := actual.(reports.Result)
-	return fmt.Sprintf("Expected the scenario %s %s:\n%s", to, v.wanted, result.Text())
+	return fmt.Sprintf("Expected the scenario %s %s:\n%s", to, v.wanted, render.Text(result))
 }
 
 func provesNothing(result reports.Result) error {
 	if result.Verdict == reports.Error || result.Verdict == reports.Skip || result.Verdict == "" {
-		return fmt.Errorf("the run proves nothing:\n%s", result.Text())
+		return fmt.Errorf("the run proves nothing:\n%s", render.Text(result))
 	}
 	return nil
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/machinesim/machinesim/harness"
 	"github.com/machinesim/machinesim/harness/internal/ginkgorun"
 	"github.com/machinesim/machinesim/harness/internal/selection"
+	"github.com/machinesim/machinesim/internal/render"
 	"github.com/machinesim/machinesim/reports"
 )
 
@@ -80,11 +81,11 @@ func register(run *ginkgorun.Run, options harness.Options, cases []harness.Case,
 			run.Note(result.Verdict)
 			switch {
 			case !suite.Accepts(result):
-				ginkgo.Fail(result.Text())
+				ginkgo.Fail(render.Text(result))
 			case result.Verdict == reports.Skip:
 				ginkgo.Skip(result.Reason)
 			}
-			ginkgo.GinkgoWriter.Println(result.Line())
+			ginkgo.GinkgoWriter.Println(render.Line(result))
 			for _, check := range checks {
 				check(result)
 			}

@@ -13,6 +13,7 @@ import (
 
 	"github.com/machinesim/machinesim/harness"
 	"github.com/machinesim/machinesim/harness/specs"
+	"github.com/machinesim/machinesim/internal/reportdir"
 	"github.com/machinesim/machinesim/reports"
 )
 
@@ -76,7 +77,7 @@ func describeBothForms() {
 	DescribeTable("a user's test, whose reports are green only if it is", func(test, name string, passes bool, says string, args ...string) {
 		out := GinkgoT().TempDir()
 		GinkgoT().Setenv(usersOut, out)
-		Expect(reports.Write(out, &reports.Report{Results: []reports.Result{{Name: "earlier", Verdict: reports.Pass}}})).To(Succeed())
+		Expect(reportdir.Write(out, &reports.Report{Results: []reports.Result{{Name: "earlier", Verdict: reports.Pass}}})).To(Succeed())
 		output, passed := asUser(test, name, args...)
 		Expect(output).To(ContainSubstring(says))
 		Expect(passed).To(Equal(passes), output)

@@ -1,5 +1,5 @@
 // Package reportdir keeps the rule for a folder of reports: one run uses it at a time, and only what machinesim
-// wrote there is replaced or removed. It imports nothing else of this module.
+// wrote there is replaced or removed. It imports nothing from harness or simulator.
 package reportdir
 
 import (

@@ -9,6 +9,7 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/machinesim/machinesim/harness/drivertest"
+	"github.com/machinesim/machinesim/internal/render"
 	"github.com/machinesim/machinesim/reports"
 	"github.com/machinesim/machinesim/sdktest/drivers"
 	"github.com/machinesim/machinesim/simulator/wire"
@@ -45,15 +46,15 @@ func TestDrivers(t *testing.T) {
 			for _, c := range drivertest.Checks() {
 				It("the sound driver keeps "+c.ID, func() {
 					result := check(sdk, c.ID, func() driver.Driver { return drivers.Driver{Cloud: sdk.cloud} })
-					Expect(result.Verdict).To(Equal(sdk.verdictOn(c.ID, reports.Pass)), result.Text())
+					Expect(result.Verdict).To(Equal(sdk.verdictOn(c.ID, reports.Pass)), render.Text(result))
 				})
 			}
 			for _, flaw := range flaws() {
 				if flaw.appliesTo(sdk) {
 					It(flaw.check+" catches a driver that "+flaw.does, func() {
 						result := check(sdk, flaw.check, func() driver.Driver { return flaw.build(sdk.cloud) })
-						Expect(result.Verdict).To(Equal(flaw.verdict), result.Text())
-						Expect(result.Failed.LastSeen).To(MatchRegexp(flaw.seen), result.Text())
+						Expect(result.Verdict).To(Equal(flaw.verdict), render.Text(result))
+						Expect(result.Failed.LastSeen).To(MatchRegexp(flaw.seen), render.Text(result))
 					})
 				}
 			}

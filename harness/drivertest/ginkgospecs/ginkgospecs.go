@@ -9,6 +9,8 @@ import (
 
 	"github.com/machinesim/machinesim/harness/drivertest"
 	"github.com/machinesim/machinesim/harness/internal/ginkgorun"
+	"github.com/machinesim/machinesim/internal/printable"
+	"github.com/machinesim/machinesim/internal/render"
 	"github.com/machinesim/machinesim/reports"
 )
 
@@ -27,7 +29,7 @@ func Describe(t *testing.T, config drivertest.Config) {
 			suite.Replay = func(id string) string { return "go test -v -ginkgo.label-filter=" + id }
 			ginkgo.DeferCleanup(func() error {
 				report, err := suite.Finish()
-				ginkgo.GinkgoWriter.Print(report.Summary())
+				ginkgo.GinkgoWriter.Print(render.Summary(report))
 				return err
 			})
 		})
@@ -37,11 +39,11 @@ func Describe(t *testing.T, config drivertest.Config) {
 				run.Note(result.Verdict)
 				switch {
 				case drivertest.FailsTest(result):
-					ginkgo.Fail(result.Text())
+					ginkgo.Fail(render.Text(result))
 				case result.Verdict == reports.Skip:
-					ginkgo.Skip(reports.Printable(result.Reason))
+					ginkgo.Skip(printable.Line(result.Reason))
 				case result.Verdict != reports.Pass:
-					ginkgo.AddReportEntry(string(result.Verdict), result.Text())
+					ginkgo.AddReportEntry(string(result.Verdict), render.Text(result))
 				}
 			})
 		}

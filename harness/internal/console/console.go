@@ -11,7 +11,7 @@ import (
 
 	"golang.org/x/term"
 
-	"github.com/machinesim/machinesim/reports"
+	"github.com/machinesim/machinesim/internal/printable"
 )
 
 const (
@@ -47,7 +47,7 @@ func (c *Console) Print(lines string) { c.print(c.out, lines) }
 
 // Write prints a note of whole lines.
 func (c *Console) Write(note []byte) (int, error) {
-	c.print(c.notes, reports.PrintableLines(string(note)))
+	c.print(c.notes, printable.Lines(string(note)))
 	return len(note), nil
 }
 
@@ -62,7 +62,7 @@ func (c *Console) print(to io.Writer, text string) {
 	}
 	if c.status != nil {
 		// A line that wrapped could not be erased.
-		line := []rune(reports.Printable(c.status()))
+		line := []rune(printable.Line(c.status()))
 		_, _ = io.WriteString(c.out, strings.TrimSpace(string(line[:min(len(line), c.width()-1)])))
 	}
 }
@@ -90,7 +90,7 @@ func (c *Console) LiveOrEvery(interval time.Duration, status func() string) (sto
 	if c.width != nil {
 		return c.Live(status)
 	}
-	return every(interval, func() { c.print(c.notes, reports.Printable(status())+"\n") })
+	return every(interval, func() { c.print(c.notes, printable.Line(status())+"\n") })
 }
 
 func every(interval time.Duration, do func()) (stop func()) {

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/machinesim/machinesim/internal/fieldpath"
 	"github.com/machinesim/machinesim/reports"
 )
 
@@ -22,7 +23,7 @@ type Field struct{ Kind, Path string }
 
 // Under says whether the field is one of these, or inside one.
 func (f Field) Under(paths ...string) bool {
-	return slices.ContainsFunc(paths, func(path string) bool { return reports.IsUnder(f.Path, path) })
+	return slices.ContainsFunc(paths, func(path string) bool { return fieldpath.IsUnder(f.Path, path) })
 }
 
 // Key is what stands in the brackets after a path. It is false for a field that is no item there.

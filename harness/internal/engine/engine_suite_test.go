@@ -12,6 +12,7 @@ import (
 	"github.com/machinesim/machinesim/harness/internal/engine"
 	"github.com/machinesim/machinesim/harness/internal/subject"
 	"github.com/machinesim/machinesim/internal/controlplane"
+	"github.com/machinesim/machinesim/internal/render"
 	"github.com/machinesim/machinesim/reports"
 )
 
@@ -44,7 +45,7 @@ func jobFor(who subject.Subject, text string) engine.Job {
 func runJob(job engine.Job) reports.Result {
 	GinkgoHelper()
 	outcome := engine.Run(suite, job)
-	GinkgoWriter.Print(outcome.Result.Text())
+	GinkgoWriter.Print(render.Text(outcome.Result))
 	Expect(outcome.Dirty).To(BeFalse())
 	return outcome.Result
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/machinesim/machinesim/harness/internal/invariant"
 	"github.com/machinesim/machinesim/harness/internal/scenario"
 	"github.com/machinesim/machinesim/harness/internal/verdict"
+	"github.com/machinesim/machinesim/internal/tracehash"
 	"github.com/machinesim/machinesim/reports"
 )
 
@@ -59,7 +60,7 @@ func conclude(s *scenario.Scenario, record *reports.Record, judge *invariant.Jud
 		evidence.Broken = append(evidence.Broken, failure)
 	}
 	result := Describe(s, record.Seed)
-	result.Record, result.TraceHash, result.Judged = record, record.TraceHash(), judge.Judged
+	result.Record, result.TraceHash, result.Judged = record, tracehash.Of(record), judge.Judged
 	return verdict.Of(result, evidence)
 }
 

@@ -17,6 +17,7 @@ import (
 	"github.com/machinesim/machinesim/harness/internal/scenario"
 	"github.com/machinesim/machinesim/harness/internal/selection"
 	"github.com/machinesim/machinesim/harness/internal/verdict"
+	"github.com/machinesim/machinesim/internal/render"
 	"github.com/machinesim/machinesim/internal/reportdir"
 	"github.com/machinesim/machinesim/internal/spelling"
 	"github.com/machinesim/machinesim/reports"
@@ -114,7 +115,7 @@ func Load(options Options) (_ *Exploration, err error) {
 	}
 	search.Jobs, search.Features = suite.Jobs, suite.Runner.NewReport().Subject.Features
 	search.Keep, search.Drop, search.Broken = e.folder.Keep, e.folder.Drop, e.folder.KeepBroken
-	search.Known, search.Failed = suite.Known, func(result reports.Result) { suite.Console.Print(result.Text()) }
+	search.Known, search.Failed = suite.Known, func(result reports.Result) { suite.Console.Print(render.Text(result)) }
 	search.RunWritten = func(ctx context.Context, base *scenario.Scenario) (reports.Result, error) {
 		return suite.Run(ctx, base, caseSeed)
 	}
@@ -139,7 +140,7 @@ func (e *Exploration) chooseBases(strategy explore.Strategy) (bases []*scenario.
 		}
 		if reason := suite.Runner.WhySkip(base); reason != "" {
 			why = reason
-			e.skipped += verdict.Skipped(reports.Result{Name: base.Name}, reason).Line() + "\n"
+			e.skipped += render.Line(verdict.Skipped(reports.Result{Name: base.Name}, reason)) + "\n"
 		} else {
 			bases = append(bases, base)
 		}

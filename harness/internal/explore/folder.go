@@ -17,6 +17,8 @@ import (
 
 	"github.com/machinesim/machinesim/harness/internal/dialect/mcm"
 	"github.com/machinesim/machinesim/harness/internal/scenario"
+	"github.com/machinesim/machinesim/internal/printable"
+	"github.com/machinesim/machinesim/internal/render"
 	"github.com/machinesim/machinesim/internal/reportdir"
 	"github.com/machinesim/machinesim/reports"
 )
@@ -107,7 +109,7 @@ func (f *Folder) Keep(finding Finding) (err error) {
 	}
 	f.kept[finding.Number] = keptFinding{kept.file, text, CountSteps(&named), finding.Found}
 	if finding.Shrunk {
-		f.Print(asWritten(finding, &named, kept.file, text, f.Replay(kept.file)).Text())
+		f.Print(render.Text(asWritten(finding, &named, kept.file, text, f.Replay(kept.file))))
 	}
 	return nil
 }
@@ -128,9 +130,9 @@ func (f *Folder) write(file string, s *scenario.Scenario, why string) ([]byte, e
 	if err != nil {
 		return nil, err
 	}
-	header := firstLine + "# " + reports.Printable(why) + "\n"
+	header := firstLine + "# " + printable.Line(why) + "\n"
 	if replay := f.Replay(file); replay != "" {
-		header += "# " + reports.Printable(replay) + "\n"
+		header += "# " + printable.Line(replay) + "\n"
 	}
 	text = append([]byte(header), text...)
 	partial, err := os.CreateTemp(f.Dir, ".machinesim-")
@@ -166,7 +168,7 @@ func (f *Folder) KeepBroken(s *scenario.Scenario, result reports.Result) error {
 		_, err = f.write(file, s, result.Reason)
 	}
 	result.Name, result.File, result.Replay = "explore/case", file, f.Replay(file)
-	f.Print(result.Text())
+	f.Print(render.Text(result))
 	return err
 }
 
@@ -193,7 +195,7 @@ func (f *Folder) Summary(tally Tally, took time.Duration) string {
 	findings := f.inOrder()
 	text := fmt.Sprintf("Explored %d cases in %s, reaching %d states. Findings: %d\n", tally.Cases, took.Round(time.Second), tally.States, len(findings))
 	for _, finding := range findings {
-		text += fmt.Sprintf("  %s: %d steps, found after %.1fs\n", reports.Printable(finding.file), finding.steps, finding.found.Seconds())
+		text += fmt.Sprintf("  %s: %d steps, found after %.1fs\n", printable.Line(finding.file), finding.steps, finding.found.Seconds())
 	}
 	if tally.Unconfirmed > 0 {
 		text += fmt.Sprintf("Breaches that reruns did not repeat, and that were not kept: %d\n", tally.Unconfirmed)
@@ -202,7 +204,7 @@ func (f *Folder) Summary(tally Tally, took time.Duration) string {
 		text += fmt.Sprintf("Cases that the harness failed to run: %d\n", tally.Broken)
 	}
 	for _, base := range tally.FailedBases {
-		text += "A base that fails undisturbed: " + base.Line() + "\n"
+		text += "A base that fails undisturbed: " + render.Line(base) + "\n"
 	}
 	return text + skipsInWords(tally.Skipped)
 }
@@ -214,7 +216,7 @@ func skipsInWords(skipped map[string]int) (text string) {
 	others := 0
 	for i, reason := range reasons {
 		if i < maxReasons {
-			text += fmt.Sprintf("Skipped %d: %s\n", skipped[reason], reports.Printable(reason))
+			text += fmt.Sprintf("Skipped %d: %s\n", skipped[reason], printable.Line(reason))
 		} else {
 			others += skipped[reason]
 		}

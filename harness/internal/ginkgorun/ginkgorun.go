@@ -14,6 +14,7 @@ import (
 	"github.com/onsi/ginkgo/v2"
 	"github.com/onsi/ginkgo/v2/types"
 
+	"github.com/machinesim/machinesim/internal/printable"
 	"github.com/machinesim/machinesim/internal/reportdir"
 	"github.com/machinesim/machinesim/reports"
 )
@@ -92,7 +93,7 @@ func judgeAll(suite ginkgo.Report) {
 		}
 	}
 	if err := errors.Join(problems...); err != nil {
-		ginkgo.Fail(reports.PrintableLines(err.Error()))
+		ginkgo.Fail(printable.Lines(err.Error()))
 	}
 }
 
@@ -134,7 +135,7 @@ func (r *Run) turnRed(cause string) error {
 	var problems []error
 	for folder, report := range written {
 		report.Interrupted = cause
-		problems = append(problems, reports.Write(folder, report))
+		problems = append(problems, reportdir.Write(folder, report))
 	}
 	return errors.Join(problems...)
 }

@@ -12,6 +12,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/machinesim/machinesim/internal/printable"
 	"github.com/machinesim/machinesim/internal/textfile"
 	"github.com/machinesim/machinesim/reports"
 )
@@ -122,7 +123,7 @@ func (k *Entry) set(key string, value *yaml.Node) (problem string) {
 }
 
 func errorAt(file string, line int, format string, args ...any) error {
-	return errors.New(reports.Printable(fmt.Sprintf("%s:%d: %s", file, line, fmt.Sprintf(format, args...))))
+	return errors.New(printable.Line(fmt.Sprintf("%s:%d: %s", file, line, fmt.Sprintf(format, args...))))
 }
 
 var lineOfTypeError = regexp.MustCompile(`(?s)line (\d+): (.*)`)

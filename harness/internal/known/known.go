@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/machinesim/machinesim/internal/printable"
 	"github.com/machinesim/machinesim/reports"
 )
 
@@ -51,11 +52,11 @@ func (f Failures) CheckNames(scenarios, checks []string) error {
 	var problems []error
 	for _, entry := range f {
 		if scenarios != nil && !slices.Contains(scenarios, entry.Name) {
-			problems = append(problems, fmt.Errorf("%s: no scenario is named %q", reports.Printable(entry.Place()), entry.Name))
+			problems = append(problems, fmt.Errorf("%s: no scenario is named %q", printable.Line(entry.Place()), entry.Name))
 		}
 		if checks != nil && entry.Check != reports.CheckExpect && !slices.Contains(checks, entry.Check) {
 			problems = append(problems, fmt.Errorf("%s: unknown check %q; it is %s or one of %s",
-				reports.Printable(entry.Place()), entry.Check, reports.CheckExpect, strings.Join(checks, ", ")))
+				printable.Line(entry.Place()), entry.Check, reports.CheckExpect, strings.Join(checks, ", ")))
 		}
 	}
 	return errors.Join(problems...)

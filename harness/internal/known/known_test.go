@@ -10,7 +10,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/machinesim/machinesim/harness/internal/known"
-	"github.com/machinesim/machinesim/reports"
+	"github.com/machinesim/machinesim/internal/printable"
 )
 
 func TestKnown(t *testing.T) {
@@ -88,7 +88,7 @@ func FuzzParseKnownFailures(f *testing.F) {
 	located := regexp.MustCompile(`^k\.yaml:\d+: \S`)
 	f.Fuzz(func(t *testing.T, data []byte) {
 		list, err := known.Parse("k.yaml", data)
-		if err != nil && (!located.MatchString(err.Error()) || reports.Printable(err.Error()) != err.Error()) {
+		if err != nil && (!located.MatchString(err.Error()) || printable.Line(err.Error()) != err.Error()) {
 			t.Fatalf("the error has no place, or is not printable: %q", err)
 		}
 		for _, entry := range list {

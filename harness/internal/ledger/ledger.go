@@ -12,6 +12,7 @@ import (
 
 	"github.com/machinesim/machinesim/harness/internal/dialect"
 	"github.com/machinesim/machinesim/harness/internal/gateway"
+	"github.com/machinesim/machinesim/internal/fieldpath"
 	"github.com/machinesim/machinesim/reports"
 )
 
@@ -139,7 +140,7 @@ func (w *write) permit(verb reports.WriteVerb, path, value string, ownField bool
 	return w.rights.Permit(dialect.Change{
 		Field: field, Verb: verb, OwnObject: w.made[w.object.Meta.UID], OwnField: ownField, Asked: w.asked[askedValue{field, value}],
 		Had: func(under string) bool {
-			return slices.ContainsFunc(slices.Collect(maps.Keys(w.had)), func(path string) bool { return reports.IsUnder(path, under) })
+			return slices.ContainsFunc(slices.Collect(maps.Keys(w.had)), func(path string) bool { return fieldpath.IsUnder(path, under) })
 		},
 	})
 }

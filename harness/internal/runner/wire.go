@@ -10,6 +10,7 @@ import (
 	"github.com/machinesim/machinesim/harness/internal/provider"
 	"github.com/machinesim/machinesim/harness/internal/runspec"
 	"github.com/machinesim/machinesim/harness/internal/scenario"
+	"github.com/machinesim/machinesim/internal/printable"
 	"github.com/machinesim/machinesim/internal/simulator/apis"
 	"github.com/machinesim/machinesim/reports"
 	"github.com/machinesim/machinesim/simulator/wire"
@@ -63,5 +64,5 @@ func (r *Runner) probeProgram(ctx context.Context) error {
 	}
 	result = r.redacted(result)
 	return fmt.Errorf("%s did not list the simulated cloud's VMs at its start, so it was given no Machine: %s\n%s",
-		r.spec.Tested.Name, reports.Printable(result.Reason), reports.PrintableLines(result.Log))
+		r.spec.Tested.Name, printable.Line(result.Reason), printable.Lines(result.Log))
 }

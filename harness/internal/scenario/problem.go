@@ -7,8 +7,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/machinesim/machinesim/internal/printable"
 	"github.com/machinesim/machinesim/internal/spelling"
-	"github.com/machinesim/machinesim/reports"
 )
 
 // maxProblems keeps the answer to a file of nonsense short.
@@ -24,9 +24,9 @@ type Problem struct {
 
 func (p Problem) String() string {
 	if p.Line == 0 {
-		return reports.Printable(p.File + ": " + p.Cause)
+		return printable.Line(p.File + ": " + p.Cause)
 	}
-	return reports.Printable(fmt.Sprintf("%s:%d: %s", p.File, p.Line, p.Cause))
+	return printable.Line(fmt.Sprintf("%s:%d: %s", p.File, p.Line, p.Cause))
 }
 
 // Problems is the error of Parse and Load. Its text has a line for each.

@@ -12,7 +12,7 @@ import (
 
 	"github.com/machinesim/machinesim/harness/internal/isolation"
 	"github.com/machinesim/machinesim/internal/controlplane"
-	"github.com/machinesim/machinesim/reports"
+	"github.com/machinesim/machinesim/internal/printable"
 )
 
 // Cluster is a cluster with real controllers, which one run has locked for itself.
@@ -134,7 +134,7 @@ func (c *Cluster) leave() error {
 	defer cancel()
 	left, err := c.tenant.SweepEverything(ctx)
 	for _, object := range left {
-		_, _ = fmt.Fprintln(c.progress, "Left in the cluster:", reports.Printable(object))
+		_, _ = fmt.Fprintln(c.progress, "Left in the cluster:", printable.Line(object))
 	}
 	// If the sweep fails the lock stays, so that the next run finishes the work.
 	if err != nil {

@@ -9,6 +9,7 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/machinesim/machinesim/harness"
+	"github.com/machinesim/machinesim/internal/comparison"
 	"github.com/machinesim/machinesim/reports"
 )
 
@@ -31,10 +32,10 @@ var _ = It("The stand-ins and the real controllers give the same verdicts", func
 	Expect(err).NotTo(HaveOccurred())
 	Expect(real).To(And(HaveField("Cluster", "full"), HaveField("Clock", "real")))
 
-	comparison, err := reports.Compare(simulated, real)
+	compared, err := comparison.Of(simulated, real)
 	Expect(err).NotTo(HaveOccurred())
-	Expect(comparison.Different).To(BeEmpty())
-	Expect(comparison.Skipped).To(ConsistOf(ContainSubstring("cannot be made to lag")))
+	Expect(compared.Different).To(BeEmpty())
+	Expect(compared.Skipped).To(ConsistOf(ContainSubstring("cannot be made to lag")))
 	Expect(real.Results).To(ConsistOf(
 		And(HaveField("Name", "fidelity/blocked"), HaveField("Verdict", reports.Pass)),
 		And(HaveField("Name", "fidelity/lag"), HaveField("Verdict", reports.Skip)),

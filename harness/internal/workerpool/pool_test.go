@@ -20,7 +20,9 @@ import (
 	"github.com/machinesim/machinesim/harness/internal/worker"
 	"github.com/machinesim/machinesim/harness/internal/workerpool"
 	"github.com/machinesim/machinesim/internal/controlplane"
+	"github.com/machinesim/machinesim/internal/render"
 	"github.com/machinesim/machinesim/internal/simulator/simcloud"
+	"github.com/machinesim/machinesim/internal/tracehash"
 	"github.com/machinesim/machinesim/reports"
 )
 
@@ -114,8 +116,8 @@ var _ = Describe("Pool", Ordered, ContinueOnFailure, func() {
 		for range 3 {
 			result, err := p.Run(ctx, task("idle"))
 			Expect(err).NotTo(HaveOccurred())
-			Expect(result.Verdict).To(Equal(reports.Pass), result.Text())
-			Expect(result.Record.TraceHash()).To(Equal(result.TraceHash))
+			Expect(result.Verdict).To(Equal(reports.Pass), render.Text(result))
+			Expect(tracehash.Of(result.Record)).To(Equal(result.TraceHash))
 		}
 		Expect(opened.Load()).To(BeEquivalentTo(1))
 	})
@@ -125,7 +127,7 @@ var _ = Describe("Pool", Ordered, ContinueOnFailure, func() {
 			p := newPool(worker.Options{})
 			result, err := p.Run(ctx, task(name))
 			Expect(err).NotTo(HaveOccurred())
-			Expect(result.Verdict).To(Equal(reports.Fail), result.Text())
+			Expect(result.Verdict).To(Equal(reports.Fail), render.Text(result))
 			Expect(*result.Failed).To(And(HaveField("Check", "no-crash"), HaveField("Step", 2), HaveField("Line", 6)))
 			crash := result.Record.Entries[result.Failed.Entry].Crash
 			Expect(*crash).To(And(HaveField("Message", ContainSubstring(message)), HaveField("Stack", ContainSubstring(stack))))

@@ -8,6 +8,7 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/machinesim/machinesim/harness"
+	"github.com/machinesim/machinesim/internal/render"
 	"github.com/machinesim/machinesim/reports"
 )
 
@@ -33,7 +34,7 @@ func runAll(b *testing.B, options harness.Options) []reports.Result {
 	g.Expect(suite.Close()).To(Succeed())
 	results := suite.Report().Results
 	for _, result := range results {
-		g.Expect(suite.Accepts(result)).To(BeTrue(), result.Text)
+		g.Expect(suite.Accepts(result)).To(BeTrue(), render.Text(result))
 	}
 	// Starting the control plane is in Go's own figure, which so says nothing.
 	b.ReportMetric(0, "ns/op")

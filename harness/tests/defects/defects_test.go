@@ -18,6 +18,7 @@ import (
 	"github.com/machinesim/machinesim/harness/internal/scenario"
 	"github.com/machinesim/machinesim/harness/internal/worker"
 	"github.com/machinesim/machinesim/harness/internal/workerpool"
+	"github.com/machinesim/machinesim/internal/render"
 	"github.com/machinesim/machinesim/internal/simulator/reference"
 	"github.com/machinesim/machinesim/reports"
 )
@@ -112,13 +113,13 @@ var _ = Describe("a defect", Ordered, ContinueOnFailure, func() {
 	for _, c := range loadCatches(Default) {
 		It(c.Defect+" is caught by "+c.Scenario, func(ctx SpecContext) {
 			broken := run(ctx, c.Scenario, c.Defect)
-			Expect(broken.Verdict).To(Equal(reports.Fail), broken.Text)
-			Expect(*broken.Failed).To(And(HaveField("Check", c.Check), HaveField("Step", c.Step), HaveField("LastSeen", ContainSubstring(c.Saw))), broken.Text)
+			Expect(broken.Verdict).To(Equal(reports.Fail), render.Text(broken))
+			Expect(*broken.Failed).To(And(HaveField("Check", c.Check), HaveField("Step", c.Step), HaveField("LastSeen", ContainSubstring(c.Saw))), render.Text(broken))
 
 			if _, done := sound[c.Scenario]; !done {
 				sound[c.Scenario] = run(ctx, c.Scenario, "")
 			}
-			Expect(sound[c.Scenario].Verdict).To(Equal(reports.Pass), "it fails without the defect too:\n%s", sound[c.Scenario].Text())
+			Expect(sound[c.Scenario].Verdict).To(Equal(reports.Pass), "it fails without the defect too:\n%s", render.Text(sound[c.Scenario]))
 			rows = append(rows, fmt.Sprintf("%s\t%s\t%s\t%d", c.Defect, c.Scenario, c.Check, c.Step))
 		})
 	}

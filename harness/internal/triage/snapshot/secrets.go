@@ -7,8 +7,8 @@ import (
 
 	"github.com/machinesim/machinesim/harness/classify"
 	"github.com/machinesim/machinesim/harness/internal/triage/snapshot/shape"
+	"github.com/machinesim/machinesim/internal/printable"
 	"github.com/machinesim/machinesim/internal/redact"
-	"github.com/machinesim/machinesim/reports"
 )
 
 // maxLabelledText is twice what a report on GitHub may hold. A dump has its credentials in Secrets.
@@ -56,7 +56,7 @@ func (s *Snapshot) Redact(text string) string {
 
 // Printable makes a name, or a sentence of machinesim's own, fit to be shown.
 func (s *Snapshot) Printable(text string) string {
-	return reports.Printable(s.secrets.RemoveKnown(text))
+	return printable.Line(s.secrets.RemoveKnown(text))
 }
 
 // Classify judges the whole of an error, but quotes only what Redact leaves of it.

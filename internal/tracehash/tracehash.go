@@ -1,4 +1,5 @@
-package reports
+// Package tracehash tells whether two runs were the same. Of this module it imports only reports.
+package tracehash
 
 import (
 	"crypto/sha256"
@@ -6,6 +7,8 @@ import (
 	"encoding/json"
 	"regexp"
 	"time"
+
+	"github.com/machinesim/machinesim/reports"
 )
 
 // drawnAtRandom matches what differs between two equal runs: UIDs, resource versions, loopback ports.
@@ -13,9 +16,12 @@ var drawnAtRandom = regexp.MustCompile(`[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{
 	`|(?i:resource ?version[a-z ]{0,20}[:=]? ?\(?"?\d+(?:\)? \(\d+| does not match [a-z ]{0,40}\(\d+)?)` +
 	`|(?:127\.0\.0\.1|localhost|\[::1\]):\d+`)
 
-// TraceHash is equal for two records in which the same things happened, in the same order and at the same
+// Scrub masks what differs between two equal runs.
+func Scrub(text string) string { return drawnAtRandom.ReplaceAllString(text, "*") }
+
+// Of is equal for two records in which the same things happened, in the same order and at the same
 // times from the start. It leaves out what the API server draws at random, stacks, and lines in the file.
-func (r *Record) TraceHash() string {
+func Of(r *reports.Record) string {
 	if r == nil {
 		return ""
 	}
@@ -25,19 +31,19 @@ func (r *Record) TraceHash() string {
 	scrubbed := map[string]string{}
 	scrub := func(message string) string {
 		if _, ok := scrubbed[message]; !ok {
-			scrubbed[message] = drawnAtRandom.ReplaceAllString(message, "*")
+			scrubbed[message] = Scrub(message)
 		}
 		return scrubbed[message]
 	}
 	for _, entry := range r.Entries {
 		// An Entry always encodes, and a hash takes every write.
-		_ = encoder.Encode(entry.repeatable(r.Entries[0].Time, scrub))
+		_ = encoder.Encode(repeatable(entry, r.Entries[0].Time, scrub))
 	}
 	return hex.EncodeToString(hash.Sum(nil)[:16])
 }
 
 // repeatable returns a copy that holds only what a second run would repeat.
-func (e Entry) repeatable(start time.Time, scrub func(string) string) Entry {
+func repeatable(e reports.Entry, start time.Time, scrub func(string) string) reports.Entry {
 	relative := func(t time.Time) time.Time {
 		if t.IsZero() {
 			return t
@@ -60,16 +66,16 @@ func (e Entry) repeatable(start time.Time, scrub func(string) string) Entry {
 		e.Machine.Description = scrub(e.Machine.Description)
 	case e.Cloud != nil && e.Cloud.During != nil:
 		e.Cloud = new(*e.Cloud)
-		e.Cloud.During = &CallInProgress{e.Cloud.During.Op, relative(e.Cloud.During.Began)}
+		e.Cloud.During = &reports.CallInProgress{Op: e.Cloud.During.Op, Began: relative(e.Cloud.During.Began)}
 	case e.Pool != nil && len(e.Pool.Failures) > 0:
 		e.Pool = new(*e.Pool)
 		e.Pool.Failures = nil
 	case e.Exit != nil:
-		e.Exit = &Exit{scrub(e.Exit.Message)}
+		e.Exit = &reports.Exit{Message: scrub(e.Exit.Message)}
 	case e.Crash != nil:
-		e.Crash = &Crash{Message: scrub(e.Crash.Message)}
+		e.Crash = &reports.Crash{Message: scrub(e.Crash.Message)}
 	case e.Spin != nil:
-		e.Spin = &Spin{Requests: e.Spin.Requests, Last: scrub(e.Spin.Last)}
+		e.Spin = &reports.Spin{Requests: e.Spin.Requests, Last: scrub(e.Spin.Last)}
 	}
 	return e
 }

@@ -1,4 +1,4 @@
-package reports
+package shards
 
 import (
 	"cmp"
@@ -7,17 +7,22 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"github.com/machinesim/machinesim/internal/phrase"
+	"github.com/machinesim/machinesim/internal/printable"
+	"github.com/machinesim/machinesim/internal/render"
+	"github.com/machinesim/machinesim/reports"
 )
 
 // part is a report to merge, and what to call it in an error.
 type part struct {
-	*Report
+	*reports.Report
 	name string
 }
 
 // Merge joins the shards of one run. It refuses a missing or doubled shard or result, and parts of different runs.
 // The results are sorted by name, and the wall time is that of the slowest shard.
-func Merge(parts ...*Report) (*Report, error) {
+func Merge(parts ...*reports.Report) (*reports.Report, error) {
 	named := make([]part, len(parts))
 	for i, report := range parts {
 		named[i] = part{report, fmt.Sprintf("part %d", i+1)}
@@ -26,19 +31,19 @@ func Merge(parts ...*Report) (*Report, error) {
 }
 
 // MergeDirs reads each folder and merges the reports. Its errors name the folders.
-func MergeDirs(dirs ...string) (*Report, error) {
+func MergeDirs(dirs ...string) (*reports.Report, error) {
 	parts := make([]part, len(dirs))
 	for i, dir := range dirs {
-		report, err := Read(dir)
+		report, err := reports.Read(dir)
 		if err != nil {
 			return nil, err
 		}
-		parts[i] = part{report, Printable(dir)}
+		parts[i] = part{report, printable.Line(dir)}
 	}
 	return merge(parts)
 }
 
-func merge(parts []part) (*Report, error) {
+func merge(parts []part) (*reports.Report, error) {
 	if len(parts) == 0 {
 		return nil, errors.New("there are no reports to merge")
 	}
@@ -51,12 +56,12 @@ func merge(parts []part) (*Report, error) {
 	slices.SortFunc(parts, func(a, b part) int { return cmp.Compare(a.Shard.Index, b.Shard.Index) })
 
 	whole := *parts[0].Report
-	whole.Shard, whole.Interrupted, whole.Results = nil, "", []Result{}
+	whole.Shard, whole.Interrupted, whole.Results = nil, "", []reports.Result{}
 	for _, p := range parts {
 		whole.WallSeconds = max(whole.WallSeconds, p.WallSeconds)
 		whole.Results = append(whole.Results, p.Results...)
 		if p.Interrupted != "" {
-			whole.Interrupted = joinWords("; ", whole.Interrupted, fmt.Sprintf("shard %d: %s", p.Shard.Index, p.Interrupted))
+			whole.Interrupted = phrase.Join("; ", whole.Interrupted, fmt.Sprintf("shard %d: %s", p.Shard.Index, p.Interrupted))
 		}
 	}
 	if whole.Interrupted == "" {
@@ -64,7 +69,7 @@ func merge(parts []part) (*Report, error) {
 			return nil, err
 		}
 	}
-	slices.SortStableFunc(whole.Results, func(a, b Result) int { return cmp.Compare(a.Name, b.Name) })
+	slices.SortStableFunc(whole.Results, func(a, b reports.Result) int { return cmp.Compare(a.Name, b.Name) })
 	return &whole, nil
 }
 
@@ -107,7 +112,7 @@ func checkShards(parts []part) error {
 
 // checkComplete wants each selected scenario in one part, once for each seed.
 func checkComplete(parts []part) error {
-	holders, seeds := map[string]*Report{}, map[string]map[int64]bool{}
+	holders, seeds := map[string]*reports.Report{}, map[string]map[int64]bool{}
 	shard := parts[0].Shard
 	repeat := shard.Inputs.Repeat
 	for _, p := range parts {
@@ -116,7 +121,7 @@ func checkComplete(parts []part) error {
 				holders[result.Name], seeds[result.Name] = p.Report, map[int64]bool{}
 			}
 			if holders[result.Name] != p.Report || seeds[result.Name][result.Seed] {
-				return fmt.Errorf("%s has a doubled result for %s", p.name, Printable(result.Name))
+				return fmt.Errorf("%s has a doubled result for %s", p.name, printable.Line(result.Name))
 			}
 			seeds[result.Name][result.Seed] = true
 			// This is all that tells --repeat in reports that were stored without their inputs.
@@ -126,11 +131,11 @@ func checkComplete(parts []part) error {
 	for _, p := range parts {
 		for _, result := range p.Results {
 			if runs := len(seeds[result.Name]); runs != repeat {
-				return fmt.Errorf("%s has %s for %s, and the run has %d for each scenario", p.name, counted(runs, "result"), Printable(result.Name), repeat)
+				return fmt.Errorf("%s has %s for %s, and the run has %d for each scenario", p.name, phrase.Counted(runs, "result"), printable.Line(result.Name), repeat)
 			}
 		}
 	}
-	switch held := NewShard(shard.Index, shard.Count, slices.Collect(maps.Keys(holders))); {
+	switch held := New(shard.Index, shard.Count, slices.Collect(maps.Keys(holders))); {
 	case held.Scenarios < shard.Scenarios:
 		return fmt.Errorf("the shards hold results for %d of the run's %d scenarios", held.Scenarios, shard.Scenarios)
 	case held.Selection != shard.Selection:
@@ -144,16 +149,18 @@ func checkSameRun(a, b part) error {
 	for i, ours := range a.identity() {
 		if ours != theirs[i] {
 			return fmt.Errorf("%s and %s are parts of different runs: the %s is %q in one and %q in the other",
-				a.name, b.name, ours.Label, ours.Text, theirs[i].Text)
+				a.name, b.name, ours.name, ours.value, theirs[i].value)
 		}
 	}
 	return nil
 }
 
+type input struct{ name, value string }
+
 // identity lists what all the shards of a run have in common.
-func (p part) identity() []finding {
-	return []finding{
-		{"subject", p.Subject.words()},
+func (p part) identity() []input {
+	return []input{
+		{"subject", render.SubjectName(p.Subject)},
 		{"list of features", strings.Join(slices.Sorted(slices.Values(p.Subject.Features)), ",")},
 		{"cluster", p.Cluster},
 		{"clock", p.Clock},

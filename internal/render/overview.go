@@ -1,14 +1,18 @@
-package reports
+package render
+
+import (
+	"github.com/machinesim/machinesim/reports"
+)
 
 // The overview is what report.html and summary.md have in common: the outcome, the tables and the sections.
 
-func (r *Report) outcome() string {
+func (r overview) outcome() string {
 	switch code := r.ExitCode(); {
-	case r.Result() == Success:
+	case r.Result() == reports.Success:
 		return "passed"
-	case code == exitOK:
+	case code == 0:
 		return "has a partial result"
-	case code == exitSubjectAtFault, r.total().Fail > 0:
+	case code == 1, r.total().Fail > 0:
 		return "failed"
 	}
 	return "has no verdict"
@@ -16,15 +20,15 @@ func (r *Report) outcome() string {
 
 const sectionPassed = "Passed"
 
-func (r *Report) section(result Result) string {
+func (r overview) section(result account) string {
 	switch {
-	case !r.Accepts(result):
+	case !r.accepts(result):
 		return "Failures"
-	case result.Verdict == Warn:
+	case result.Verdict == reports.Warn:
 		return "Warnings"
-	case result.Verdict == KnownFailure:
+	case result.Verdict == reports.KnownFailure:
 		return "Known failures"
-	case result.Verdict == Skip:
+	case result.Verdict == reports.Skip:
 		return "Skipped"
 	}
 	return sectionPassed
@@ -40,7 +44,7 @@ type table struct {
 
 type tableRow struct {
 	Name   string
-	Result Conformance
+	Result reports.Conformance
 	Cells  []tableCell
 }
 
@@ -57,10 +61,10 @@ func (t *tally) cells() []tableCell {
 }
 
 // tables count the results by profile and by suite. Beside pass and fail, only verdicts that occur get a column.
-func (r *Report) tables() []table {
+func (r overview) tables() []table {
 	var tables []table
 	total := r.total().cells()
-	add := func(title string, tallies []*tally, profiles []Profile) {
+	add := func(title string, tallies []*tally, profiles []reports.Profile) {
 		if len(tallies) == 0 {
 			return
 		}
@@ -79,7 +83,7 @@ func (r *Report) tables() []table {
 		}
 		tables = append(tables, t)
 	}
-	add("Profile", r.tallies(Result.profile), r.Profiles())
-	add("Suite", r.tallies(Result.suite), nil)
+	add("Profile", r.tallies(account.profile), r.Profiles())
+	add("Suite", r.tallies(account.suite), nil)
 	return tables
 }

@@ -1,4 +1,4 @@
-package reports
+package render
 
 import (
 	"cmp"
@@ -6,6 +6,10 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/machinesim/machinesim/internal/phrase"
+	"github.com/machinesim/machinesim/internal/printable"
+	"github.com/machinesim/machinesim/reports"
 )
 
 // A failure must fit on a screen or two, whatever the size of its record.
@@ -19,92 +23,84 @@ const (
 	maxFieldLength   = 1000
 )
 
-func (r Result) label() string {
+func (r account) label() string {
 	switch {
 	case r.UnexpectedPass != "":
 		return "FIXED"
-	case r.Verdict == KnownFailure:
+	case r.Verdict == reports.KnownFailure:
 		return "KNOWN"
 	}
-	return strings.ToUpper(Printable(string(r.Verdict)))
+	return strings.ToUpper(printable.Line(string(r.Verdict)))
 }
 
-// NeedsAttention says whether the result deserves its whole Text in a run's output, and not just its Line.
-func (r Result) NeedsAttention() bool {
-	return r.UnexpectedPass != "" || r.Verdict != Pass && r.Verdict != Skip && r.Verdict != KnownFailure
-}
-
-// Line is the result on one line, without a line break.
-func (r Result) Line() string {
-	head := r.label() + " " + Printable(r.Name)
+func (r account) line() string {
+	head := r.label() + " " + printable.Line(r.Name)
 	if why := r.headline(); why != "" {
-		return head + "   " + printableLine(why, maxEventLength)
+		return head + "   " + printable.Short(why, maxEventLength)
 	}
 	return head + "   " + r.timing()
 }
 
-func (r Result) timing() string {
+func (r account) timing() string {
 	return fmt.Sprintf("%s in %.2fs", clockText(seconds(r.VirtualSeconds)), r.WallSeconds)
 }
 
 func seconds(s float64) time.Duration { return time.Duration(s * float64(time.Second)) }
 
 // headline says in a few words why the result is not a plain pass.
-func (r Result) headline() string {
+func (r account) headline() string {
 	switch {
 	case r.UnexpectedPass != "":
 		return r.UnexpectedPass
-	case r.Verdict == Pass:
+	case r.Verdict == reports.Pass:
 		return ""
-	case r.Verdict == KnownFailure && r.KnownReason != "":
+	case r.Verdict == reports.KnownFailure && r.KnownReason != "":
 		return r.KnownReason
 	case r.Reason == "" && r.Failed != nil:
-		return joinWords("; last seen ", "expected "+r.Failed.expectation(), r.Failed.LastSeen)
+		return phrase.Join("; last seen ", "expected "+expectation(*r.Failed), r.Failed.LastSeen)
 	}
 	first, _, _ := strings.Cut(strings.TrimSpace(r.Reason), "\n")
 	return first
 }
 
-func (f Failure) expectation() string {
-	if f.Check == CheckExpect || strings.HasPrefix(f.Expected, f.Check) {
+func expectation(f reports.Failure) string {
+	if f.Check == reports.CheckExpect || strings.HasPrefix(f.Expected, f.Check) {
 		return cmp.Or(f.Expected, f.Check)
 	}
-	return joinWords(": ", f.Check, f.Expected)
+	return phrase.Join(": ", f.Check, f.Expected)
 }
 
 // place is FILE:LINE of the failure, as far as it is known.
-func (r Result) place() string {
+func (r account) place() string {
 	if r.File != "" && r.Failed != nil && r.Failed.Line > 0 {
 		return fmt.Sprintf("%s:%d", r.File, r.Failed.Line)
 	}
 	return r.File
 }
 
-// Text explains the result in lines that are safe for a terminal: the rule, what was expected and seen, what
-// led there, and how to run it again. For a pass or a skip it is the Line. It ends in a line break.
-func (r Result) Text() string {
-	if r.UnexpectedPass == "" && (r.Verdict == Pass || r.Verdict == Skip) {
-		return r.Line() + "\n"
+func (r account) text() string {
+	if r.UnexpectedPass == "" && (r.Verdict == reports.Pass || r.Verdict == reports.Skip) {
+		return r.line() + "\n"
 	}
 	var b textBlock
-	b.line(joinWords("   ", r.label()+" "+Printable(r.Name), Printable(r.place())))
+	b.line(phrase.Join("   ", r.label()+" "+printable.Line(r.Name), printable.Line(r.place())))
 	if r.Rule != "" {
-		b.line("  " + printableLine(r.Rule, maxFieldLength))
+		b.line("  " + printable.Short(r.Rule, maxFieldLength))
 	}
 	for _, field := range r.findings(maxTextFailures) {
 		b.field(field.Label, field.Text)
 	}
-	if r.Verdict != Pass {
+	if r.Verdict != reports.Pass {
 		b.events(r)
 		b.exchanges(r.Exchanges)
 		b.lines("stack", firstLines(fromThePanic(r.stack()), maxStackLines))
-		if r.Verdict == Error {
+		if r.Verdict == reports.Error {
 			b.lines("log", lastLines(r.Log, maxLogLines))
 		}
 	}
 	if r.Replay != "" {
 		// A command that is cut short would run something else.
-		b.labelled("replay", Printable(r.Replay))
+		b.labelled("replay", printable.Line(r.Replay))
 	}
 	return b.String()
 }
@@ -112,14 +108,14 @@ func (r Result) Text() string {
 // finding is one labelled line of a result's explanation.
 type finding struct{ Label, Text string }
 
-func (r Result) findings(maxFailures int) []finding {
+func (r account) findings(maxFailures int) []finding {
 	var found []finding
-	if r.Failed == nil || r.Verdict == Error {
+	if r.Failed == nil || r.Verdict == reports.Error {
 		found = append(found, finding{"reason", r.Reason})
 	}
 	for i, failure := range r.Failures() {
 		if i == 0 {
-			found = append(found, finding{"expected", failure.expectation()}, finding{"last seen", failure.LastSeen})
+			found = append(found, finding{"expected", expectation(failure)}, finding{"last seen", failure.LastSeen})
 			continue
 		}
 		if i == maxFailures {
@@ -127,23 +123,23 @@ func (r Result) findings(maxFailures int) []finding {
 			break
 		}
 		what := failure.Check
-		if what == CheckExpect {
+		if what == reports.CheckExpect {
 			what = "expected " + failure.Expected
 		}
-		found = append(found, finding{"also", joinWords(": ", fmt.Sprintf("at step %d, %s", failure.Step, what), failure.LastSeen)})
+		found = append(found, finding{"also", phrase.Join(": ", fmt.Sprintf("at step %d, %s", failure.Step, what), failure.LastSeen)})
 	}
 	found = append(found, finding{"effect", r.Consequence}, finding{"known", r.KnownReason}, finding{"fixed", r.UnexpectedPass})
 	return slices.DeleteFunc(found, func(f finding) bool { return f.Text == "" })
 }
 
 // shownLog is the end of the log, as much as a file has room for.
-func (r Result) shownLog() string {
+func (r account) shownLog() string {
 	const maxLines = 200
 	return strings.Join(lastLines(r.Log, maxLines), "\n")
 }
 
 // stack is that of the subject's first panic.
-func (r Result) stack() string {
+func (r account) stack() string {
 	if r.Record != nil {
 		for _, entry := range r.Record.Entries {
 			if entry.Crash != nil {
@@ -180,62 +176,62 @@ func (b *textBlock) lines(label string, lines []string) {
 	}
 }
 
-func (b *textBlock) events(r Result) {
+func (b *textBlock) events(r account) {
 	events := r.story()
 	if len(events) == 0 {
 		return
 	}
-	start, end := r.Record.firstStep(), r.focus()
+	start, end := firstStep(r.Record), r.focus()
 	if end < start {
 		start = 0
 	}
 	told := r.tell(events[start:end+1], plot, maxTextEvents)
 	for i, skipped := range told.skipped {
 		if skipped > 0 {
-			b.line(fmt.Sprintf("%7s  %-7s  (%s left out)", "", "...", counted(skipped, "line")))
+			b.line(fmt.Sprintf("%7s  %-7s  (%s left out)", "", "...", phrase.Counted(skipped, "line")))
 		}
 		if i < len(told.events) {
 			e := told.events[i]
-			e.text = printableLine(e.text, maxEventLength)
+			e.text = printable.Short(e.text, maxEventLength)
 			b.line(fmt.Sprintf("%7s  %-7s  %s", clockText(e.at), e.lane, e.words()))
 		}
 	}
 }
 
-func (b *textBlock) exchanges(all []Exchange) {
+func (b *textBlock) exchanges(all []reports.Exchange) {
 	shown := lastExchanges(all, maxTextExchanges)
 	if len(shown) < len(all) {
-		b.labelled("http", fmt.Sprintf("(%s left out)", counted(len(all)-len(shown), "exchange")))
+		b.labelled("http", fmt.Sprintf("(%s left out)", phrase.Counted(len(all)-len(shown), "exchange")))
 	}
 	for _, exchange := range shown {
-		b.labelled("http", exchange.words())
+		b.labelled("http", exchangeWords(exchange))
 		for _, body := range []finding{{"> ", exchange.Request}, {"< ", exchange.Response}} {
 			if body.Text != "" {
-				b.labelled("", body.Label+printableLine(strings.Join(strings.Fields(body.Text), " "), 2*maxEventLength))
+				b.labelled("", body.Label+printable.Short(strings.Join(strings.Fields(body.Text), " "), 2*maxEventLength))
 			}
 		}
 	}
 }
 
 // lastExchanges keeps the last few exchanges, and before them the first that a fault shaped.
-func lastExchanges(all []Exchange, limit int) []Exchange {
+func lastExchanges(all []reports.Exchange, limit int) []reports.Exchange {
 	if len(all) <= limit {
 		return all
 	}
 	last := slices.Clone(all[len(all)-limit:])
-	if i := slices.IndexFunc(all, func(e Exchange) bool { return e.Fault != "" }); i >= 0 && i < len(all)-limit {
+	if i := slices.IndexFunc(all, func(e reports.Exchange) bool { return e.Fault != "" }); i >= 0 && i < len(all)-limit {
 		last[0] = all[i]
 	}
 	return last
 }
 
-func (e Exchange) words() string {
-	text := printableLine(joinWords(" ", e.Method, e.URL), maxEventLength) + " -> no answer"
+func exchangeWords(e reports.Exchange) string {
+	text := printable.Short(phrase.Join(" ", e.Method, e.URL), maxEventLength) + " -> no answer"
 	if e.Status != 0 {
 		text = strings.TrimSuffix(text, "no answer") + fmt.Sprint(e.Status)
 	}
 	if e.Fault != "" {
-		text += " (" + Printable(e.Fault) + ")"
+		text += " (" + printable.Line(e.Fault) + ")"
 	}
 	return text
 }
@@ -244,9 +240,9 @@ func splitLines(text string) []string {
 	if text = strings.TrimSpace(text); text == "" {
 		return nil
 	}
-	lines := strings.Split(PrintableLines(text), "\n")
+	lines := strings.Split(printable.Lines(text), "\n")
 	for i, line := range lines {
-		lines[i] = clip(line, maxFieldLength)
+		lines[i] = printable.Clip(line, maxFieldLength)
 	}
 	return lines
 }
@@ -254,7 +250,7 @@ func splitLines(text string) []string {
 func firstLines(text string, limit int) []string {
 	lines := splitLines(text)
 	if len(lines) > limit {
-		return append(lines[:limit], fmt.Sprintf("(%s left out)", counted(len(lines)-limit, "line")))
+		return append(lines[:limit], fmt.Sprintf("(%s left out)", phrase.Counted(len(lines)-limit, "line")))
 	}
 	return lines
 }

@@ -1,4 +1,4 @@
-package reports
+package render
 
 import (
 	"bytes"
@@ -8,6 +8,9 @@ import (
 	"io"
 	"net/url"
 	"strings"
+
+	"github.com/machinesim/machinesim/internal/printable"
+	"github.com/machinesim/machinesim/reports"
 )
 
 //go:embed page/report.html.tmpl
@@ -31,7 +34,7 @@ const (
 type pageView struct {
 	Subject, Outcome, Counts, Timing, Setting string
 	Features                                  string
-	Result                                    Conformance
+	Result                                    reports.Conformance
 	Caveats                                   []string
 	Tables                                    []table
 	Style                                     template.CSS
@@ -61,16 +64,17 @@ type exchangeView struct {
 	Trouble                  bool
 }
 
-// writeHTML writes one page that needs no network and no script.
-func (r *Report) writeHTML(w io.Writer) error {
+// HTML writes one page that needs no network and no script.
+func HTML(w io.Writer, report *reports.Report) error {
+	r := overviewOf(report)
 	page, err := template.New("page").Parse(pageTemplate)
 	if err != nil {
 		return err
 	}
 	var out bytes.Buffer
 	if err := page.ExecuteTemplate(&out, "top", pageView{
-		Subject: r.Subject.words(), Outcome: r.outcome(), Counts: r.total().words(), Timing: r.timing(), Setting: r.setting(),
-		Features: Printable(strings.Join(r.Subject.Features, ", ")), Result: r.Result(),
+		Subject: SubjectName(r.Subject), Outcome: r.outcome(), Counts: r.total().words(), Timing: r.timing(), Setting: r.setting(),
+		Features: printable.Line(strings.Join(r.Subject.Features, ", ")), Result: r.Result(),
 		Caveats: r.caveats(), Tables: r.tables(), Index: r.failureIndex(),
 		Style: template.CSS(pageStyle), //nolint:gosec // The style is embedded.
 	}); err != nil {
@@ -98,11 +102,11 @@ func (r *Report) writeHTML(w io.Writer) error {
 
 func resultID(position int) string { return fmt.Sprintf("r%d", position+1) }
 
-func (r *Report) failureIndex() []finding {
+func (r overview) failureIndex() []finding {
 	var index []finding
 	for i, result := range r.failuresFirst() {
-		if !r.Accepts(result) && len(index) < maxPageFailures {
-			index = append(index, finding{resultID(i), printableLine(result.Name, maxEventLength)})
+		if !r.accepts(result) && len(index) < maxPageFailures {
+			index = append(index, finding{resultID(i), printable.Short(result.Name, maxEventLength)})
 		}
 	}
 	if len(index) < 2 {
@@ -111,35 +115,35 @@ func (r *Report) failureIndex() []finding {
 	return index
 }
 
-func (r Result) view(id string, brief bool) resultView {
+func (r account) view(id string, brief bool) resultView {
 	view := resultView{
-		ID: id, Label: strings.ToLower(r.label()), Name: Printable(r.Name), Brief: brief,
-		Headline: printableLine(r.headline(), maxEventLength), Replay: Printable(r.Replay),
+		ID: id, Label: strings.ToLower(r.label()), Name: printable.Line(r.Name), Brief: brief,
+		Headline: printable.Short(r.headline(), maxEventLength), Replay: printable.Line(r.Replay),
 	}
-	if r.Verdict != Skip {
+	if r.Verdict != reports.Skip {
 		view.Timing = r.timing()
 	}
 	if brief {
 		return view
 	}
-	view.Rule = printableLine(r.Rule, maxFieldLength)
+	view.Rule = printable.Short(r.Rule, maxFieldLength)
 	for _, f := range r.findings(maxPageFailures) {
 		view.Findings = append(view.Findings, finding{f.Label, strings.Join(firstLines(f.Text, maxPageStackLines), "\n")})
 	}
 	source := r.Source
 	if link, err := url.Parse(source); err == nil && (link.Scheme == "https" || link.Scheme == "http") {
-		view.SourceURL, source = Printable(source), ""
+		view.SourceURL, source = printable.Line(source), ""
 	}
 	for _, f := range []finding{
 		{"file", r.place()}, {"profile", r.Profile}, {"severity", string(r.Severity)}, {"seed", fmt.Sprint(r.Seed)},
 		{"trace", r.TraceHash}, {"record", r.RecordFile}, {"source", source},
 	} {
 		if f.Text != "" {
-			view.About = append(view.About, finding{f.Label, printableLine(f.Text, maxEventLength)})
+			view.About = append(view.About, finding{f.Label, printable.Short(f.Text, maxEventLength)})
 		}
 	}
 	view.Chart, view.Rows = r.picture(id)
-	if r.Verdict == Pass {
+	if r.Verdict == reports.Pass {
 		return view
 	}
 	view.Stack, view.Log = strings.Join(firstLines(fromThePanic(r.stack()), maxPageStackLines), "\n"), r.shownLog()
@@ -147,9 +151,9 @@ func (r Result) view(id string, brief bool) resultView {
 	view.ExchangesLeftOut = len(r.Exchanges) - len(shown)
 	for _, exchange := range shown {
 		view.Exchanges = append(view.Exchanges, exchangeView{
-			Words: exchange.words(), Trouble: exchange.Fault != "" || exchange.Status == 0 || exchange.Status >= 400,
-			Request:  clip(PrintableLines(exchange.Request), maxPageBodyLength),
-			Response: clip(PrintableLines(exchange.Response), maxPageBodyLength),
+			Words: exchangeWords(exchange), Trouble: exchange.Fault != "" || exchange.Status == 0 || exchange.Status >= 400,
+			Request:  printable.Clip(printable.Lines(exchange.Request), maxPageBodyLength),
+			Response: printable.Clip(printable.Lines(exchange.Response), maxPageBodyLength),
 		})
 	}
 	return view

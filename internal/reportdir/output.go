@@ -1,4 +1,4 @@
-package reports
+package reportdir
 
 import (
 	"cmp"
@@ -9,13 +9,15 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/machinesim/machinesim/internal/reportdir"
+	"github.com/machinesim/machinesim/internal/phrase"
+	"github.com/machinesim/machinesim/internal/render"
+	"github.com/machinesim/machinesim/reports"
 )
 
 // Output is a folder that one run has claimed for its reports.
 type Output struct {
 	path string
-	dir  *reportdir.Dir
+	dir  *Dir
 }
 
 // Claim makes dir if need be, keeps other runs out of it, and removes an earlier run's verdicts, so that none is
@@ -25,7 +27,7 @@ func Claim(dir string, scenarios ...string) (*Output, error) {
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return nil, err
 	}
-	opened, err := reportdir.Open(dir)
+	opened, err := Open(dir)
 	if err != nil {
 		return nil, err
 	}
@@ -37,8 +39,8 @@ func Claim(dir string, scenarios ...string) (*Output, error) {
 	}
 	if err == nil {
 		// This finds out before a long run, not after it, that its reports would be lost.
-		var probe *reportdir.Draft
-		if probe, err = opened.Draft(reportdir.JSON, func(io.Writer) error { return nil }); err == nil {
+		var probe *Draft
+		if probe, err = opened.Draft(JSON, func(io.Writer) error { return nil }); err == nil {
 			probe.Discard()
 		}
 	}
@@ -49,8 +51,8 @@ func Claim(dir string, scenarios ...string) (*Output, error) {
 }
 
 // Write claims dir and writes the report to it: see [Claim] and [Output.Write].
-func Write(dir string, report *Report) error {
-	output, err := Claim(dir, report.recorded()...)
+func Write(dir string, report *reports.Report) error {
+	output, err := Claim(dir, recorded(report)...)
 	if err != nil {
 		return err
 	}
@@ -61,17 +63,17 @@ func Write(dir string, report *Report) error {
 // up. Each file appears whole or not at all. It sets the report's Version and each RecordFile.
 //
 // If one cannot be written, the run has failed: Write says so in the report's Interrupted, and writes what it can of that.
-func (o *Output) Write(report *Report) (err error) {
+func (o *Output) Write(report *reports.Report) (err error) {
 	if o.dir.Lost() {
 		_ = o.dir.Close()
 		return Write(o.path, report)
 	}
 	defer func() { _ = o.dir.Close() }()
-	report.Version = FormatVersion
+	report.Version = reports.FormatVersion
 	if report.Results == nil {
-		report.Results = []Result{}
+		report.Results = []reports.Result{}
 	}
-	report.nameRecordFiles()
+	nameRecordFiles(report)
 	saved := map[string]bool{}
 	if err = o.writeAll(report, saved); err == nil {
 		return nil
@@ -79,23 +81,23 @@ func (o *Output) Write(report *Report) (err error) {
 
 	err = fmt.Errorf("writing %w", err)
 	cause, _, _ := strings.Cut(err.Error(), "\n")
-	report.Interrupted = joinWords("; ", report.Interrupted, cause)
+	report.Interrupted = phrase.Join("; ", report.Interrupted, cause)
 	for i, result := range report.Results {
 		if !saved[result.RecordFile] {
 			report.Results[i].RecordFile = ""
 		}
 	}
 	_ = o.dir.Withdraw()
-	for _, file := range report.renderings() {
+	for _, file := range renderings(report) {
 		_ = o.dir.Write(file.name, file.render)
 	}
 	return err
 }
 
 // writeAll shows no verdict until everything is on the disk. The drafts come first, to hold their room on a full one.
-func (o *Output) writeAll(report *Report, saved map[string]bool) (first error) {
-	var drafts []*reportdir.Draft
-	for _, file := range report.renderings() {
+func (o *Output) writeAll(report *reports.Report, saved map[string]bool) (first error) {
+	var drafts []*Draft
+	for _, file := range renderings(report) {
 		draft, err := o.dir.Draft(file.name, file.render)
 		if err != nil {
 			return err
@@ -105,7 +107,7 @@ func (o *Output) writeAll(report *Report, saved map[string]bool) (first error) {
 	}
 	for _, result := range report.Results {
 		if result.Record != nil {
-			err := o.dir.Write(result.RecordFile, result.Record.writeJSON)
+			err := o.dir.Write(result.RecordFile, func(w io.Writer) error { return render.RecordJSON(w, result.Record) })
 			saved[result.RecordFile], first = err == nil, cmp.Or(first, err)
 		}
 	}
@@ -123,14 +125,15 @@ type rendering struct {
 }
 
 // renderings has the most needed first.
-func (r *Report) renderings() []rendering {
-	return []rendering{
-		{reportdir.JSON, r.writeJSON}, {reportdir.JUnit, r.writeJUnit}, {reportdir.Markdown, r.writeMarkdown}, {reportdir.HTML, r.writeHTML},
+func renderings(r *reports.Report) []rendering {
+	as := func(name string, write func(io.Writer, *reports.Report) error) rendering {
+		return rendering{name, func(w io.Writer) error { return write(w, r) }}
 	}
+	return []rendering{as(JSON, render.JSON), as(JUnit, render.JUnit), as(Markdown, render.Markdown), as(HTML, render.HTML)}
 }
 
 // recorded names the results that have a record.
-func (r *Report) recorded() (names []string) {
+func recorded(r *reports.Report) (names []string) {
 	for _, result := range r.Results {
 		if result.Record != nil {
 			names = append(names, result.Name)
@@ -139,8 +142,8 @@ func (r *Report) recorded() (names []string) {
 	return names
 }
 
-func (r *Report) nameRecordFiles() {
-	files := recordFiles(r.recorded())
+func nameRecordFiles(r *reports.Report) {
+	files := recordFiles(recorded(r))
 	for i, result := range r.Results {
 		if r.Results[i].RecordFile = ""; result.Record != nil {
 			r.Results[i].RecordFile, files = files[0], files[1:]
@@ -152,7 +155,7 @@ func (r *Report) nameRecordFiles() {
 func recordFiles(scenarios []string) []string {
 	files, uses := slices.Clone(scenarios), map[string]int{}
 	for i, name := range scenarios {
-		stem := reportdir.RecordStem(name)
+		stem := RecordStem(name)
 		if uses[stem]++; uses[stem] > 1 {
 			stem += fmt.Sprintf(".%d", uses[stem])
 		}

@@ -1,4 +1,4 @@
-package reports
+package render
 
 import (
 	"cmp"
@@ -6,43 +6,17 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/machinesim/machinesim/internal/phrase"
+	"github.com/machinesim/machinesim/internal/printable"
+	"github.com/machinesim/machinesim/reports"
 )
-
-// The exit codes of a run. 2 is for bad input, which leaves no report.
-const (
-	exitOK             = 0
-	exitSubjectAtFault = 1
-	exitProvesNothing  = 3
-)
-
-// ExitCode is 3 if the run was interrupted or judged nothing, or if any result is an Error; else 1 if any is a Fail,
-// an unexpected pass or, with FailOnSkip, a Skip; else 0.
-func (r *Report) ExitCode() int {
-	code := exitOK
-	if r.whyUnproven() != "" {
-		code = exitProvesNothing
-	}
-	for _, result := range r.Results {
-		code = max(code, r.exitCodeOf(result))
-	}
-	return code
-}
-
-// Accepts says whether a result leaves the exit code as it is.
-func (r *Report) Accepts(result Result) bool { return r.exitCodeOf(result) == exitOK }
-
-// JudgedNothing says that the run is void, since it has no results or only skips. A known failure is a judgement: it
-// shows that the subject breaks just what is listed. One shard of several is never void, but their merge may be.
-func (r *Report) JudgedNothing() bool {
-	return (r.Shard == nil || r.Shard.Count == 1) &&
-		!slices.ContainsFunc(r.Results, func(result Result) bool { return result.Verdict != Skip || r.FailOnSkip })
-}
 
 // whyUnproven says what voids the run, whatever its verdicts.
-func (r *Report) whyUnproven() string {
+func (r overview) whyUnproven() string {
 	switch {
 	case r.Interrupted != "":
-		return "The run is incomplete: " + printableLine(r.Interrupted, maxFieldLength)
+		return "The run is incomplete: " + printable.Short(r.Interrupted, maxFieldLength)
 	case !r.JudgedNothing():
 		return ""
 	case len(r.Results) == 0:
@@ -51,40 +25,26 @@ func (r *Report) whyUnproven() string {
 	return "The run proves nothing: everything was skipped."
 }
 
-func (r *Report) exitCodeOf(result Result) int {
-	switch result.Verdict {
-	case Pass, KnownFailure, Warn, Skip:
-		if result.UnexpectedPass != "" || result.Verdict == Skip && r.FailOnSkip {
-			return exitSubjectAtFault
-		}
-		return exitOK
-	case Fail:
-		return exitSubjectAtFault
-	}
-	// A verdict that is missing or unknown must not count as a pass.
-	return exitProvesNothing
-}
-
 // tally counts results by verdict. An unexpected pass counts as Fixed alone.
 type tally struct {
 	Name                                               string
 	Total, Pass, Fail, Error, Fixed, Warn, Known, Skip int
 }
 
-func (t *tally) add(result Result) {
+func (t *tally) add(result account) {
 	t.Total++
 	switch {
 	case result.UnexpectedPass != "":
 		t.Fixed++
-	case result.Verdict == Pass:
+	case result.Verdict == reports.Pass:
 		t.Pass++
-	case result.Verdict == Fail:
+	case result.Verdict == reports.Fail:
 		t.Fail++
-	case result.Verdict == Warn:
+	case result.Verdict == reports.Warn:
 		t.Warn++
-	case result.Verdict == KnownFailure:
+	case result.Verdict == reports.KnownFailure:
 		t.Known++
-	case result.Verdict == Skip:
+	case result.Verdict == reports.Skip:
 		t.Skip++
 	default:
 		t.Error++
@@ -99,27 +59,27 @@ func (t *tally) words() string {
 		}
 	}
 	add(t.Fail, fmt.Sprintf("%d failed", t.Fail))
-	add(t.Error, counted(t.Error, "error"))
+	add(t.Error, phrase.Counted(t.Error, "error"))
 	add(t.Fixed, fmt.Sprintf("%d fixed but still listed as known", t.Fixed))
-	add(t.Warn, counted(t.Warn, "warning"))
-	add(t.Known, counted(t.Known, "known failure"))
+	add(t.Warn, phrase.Counted(t.Warn, "warning"))
+	add(t.Known, phrase.Counted(t.Known, "known failure"))
 	add(t.Skip, fmt.Sprintf("%d skipped", t.Skip))
 	return strings.Join(parts, ", ")
 }
 
-func (r *Report) total() *tally {
+func (r overview) total() *tally {
 	total := &tally{Name: "all"}
-	for _, result := range r.Results {
+	for _, result := range r.accounts {
 		total.add(result)
 	}
 	return total
 }
 
 // tallies counts the results in groups, sorted by name. A result whose group is "" is not counted.
-func (r *Report) tallies(group func(Result) string) []*tally {
+func (r overview) tallies(group func(account) string) []*tally {
 	var sorted []*tally
 	byName := map[string]*tally{}
-	for _, result := range r.Results {
+	for _, result := range r.accounts {
 		name := group(result)
 		if name == "" {
 			continue
@@ -134,38 +94,38 @@ func (r *Report) tallies(group func(Result) string) []*tally {
 	return sorted
 }
 
-func (r Result) suite() string {
+func (r account) suite() string {
 	if suite, _, ok := strings.Cut(r.Name, "/"); ok && suite != "" {
-		return Printable(suite)
+		return printable.Line(suite)
 	}
 	return "other"
 }
 
-func (r Result) profile() string { return Printable(r.Profile) }
+func (r account) profile() string { return printable.Line(r.Profile) }
 
 // urgency sorts what failed the run first, and plain passes last.
-func (r *Report) urgency(result Result) int {
-	if !r.Accepts(result) {
-		return slices.Index([]Verdict{Fail, Error, Pass, KnownFailure, Warn, Skip}, result.Verdict)
+func (r overview) urgency(result account) int {
+	if !r.accepts(result) {
+		return slices.Index([]reports.Verdict{reports.Fail, reports.Error, reports.Pass, reports.KnownFailure, reports.Warn, reports.Skip}, result.Verdict)
 	}
-	return 10 + slices.Index([]Verdict{Warn, KnownFailure, Skip, Pass}, result.Verdict)
+	return 10 + slices.Index([]reports.Verdict{reports.Warn, reports.KnownFailure, reports.Skip, reports.Pass}, result.Verdict)
 }
 
 // failuresFirst returns the results by urgency, under names that tell repeats apart.
-func (r *Report) failuresFirst() []Result {
+func (r overview) failuresFirst() []account {
 	results := r.distinctResults()
-	slices.SortStableFunc(results, func(a, b Result) int { return cmp.Compare(r.urgency(a), r.urgency(b)) })
+	slices.SortStableFunc(results, func(a, b account) int { return cmp.Compare(r.urgency(a), r.urgency(b)) })
 	return results
 }
 
 // distinctResults returns copies of the results, with the run's number after a name that is repeated.
-func (r *Report) distinctResults() []Result {
+func (r overview) distinctResults() []account {
 	runs, seen := map[string]int{}, map[string]int{}
-	for _, result := range r.Results {
+	for _, result := range r.accounts {
 		runs[result.Name]++
 	}
-	results := slices.Clone(r.Results)
-	for i, result := range r.Results {
+	results := slices.Clone(r.accounts)
+	for i, result := range r.accounts {
 		if seen[result.Name]++; runs[result.Name] > 1 {
 			results[i].Name = fmt.Sprintf("%s (run %d)", result.Name, seen[result.Name])
 		}
@@ -173,12 +133,13 @@ func (r *Report) distinctResults() []Result {
 	return results
 }
 
-func (s Subject) words() string {
-	return Printable(joinWords(" with defect ", joinWords(" ", s.Name, s.Version), s.Defect))
+// SubjectName is the subject with its version and defect.
+func SubjectName(s reports.Subject) string {
+	return printable.Line(phrase.Join(" with defect ", phrase.Join(" ", s.Name, s.Version), s.Defect))
 }
 
 // setting says where and how the run took place.
-func (r *Report) setting() string {
+func (r overview) setting() string {
 	parts := []string{r.Cluster, "", fmt.Sprintf("seed %d", r.Seed)}
 	if r.Clock != "" {
 		parts[1] = r.Clock + " clock"
@@ -186,19 +147,19 @@ func (r *Report) setting() string {
 	if r.Shard != nil {
 		parts = append(parts, fmt.Sprintf("shard %d/%d", r.Shard.Index, r.Shard.Count))
 	}
-	return Printable(joinWords(", ", parts...))
+	return printable.Line(phrase.Join(", ", parts...))
 }
 
-func (r *Report) timing() string {
+func (r overview) timing() string {
 	var virtual float64
-	for _, result := range r.Results {
+	for _, result := range r.accounts {
 		virtual += result.VirtualSeconds
 	}
 	return fmt.Sprintf("%s of scenario time in %s", seconds(virtual).Round(time.Second), clockText(seconds(r.WallSeconds)))
 }
 
 // caveats says what fails the run besides its verdicts.
-func (r *Report) caveats() []string {
+func (r overview) caveats() []string {
 	var caveats []string
 	if why := r.whyUnproven(); why != "" {
 		caveats = append(caveats, why)
@@ -210,12 +171,13 @@ func (r *Report) caveats() []string {
 }
 
 // Summary closes a run's output: the names of what failed it, each profile's result, and the counts. It ends in a line break.
-func (r *Report) Summary() string {
+func Summary(report *reports.Report) string {
+	r := overviewOf(report)
 	const maxNames = 20
 	var b textBlock
-	failed := slices.DeleteFunc(r.failuresFirst(), r.Accepts)
+	failed := slices.DeleteFunc(r.failuresFirst(), r.accepts)
 	for _, result := range failed[:min(len(failed), maxNames)] {
-		b.line("  " + strings.ToLower(result.label()) + ": " + Printable(result.Name))
+		b.line("  " + strings.ToLower(result.label()) + ": " + printable.Line(result.Name))
 	}
 	if len(failed) > maxNames {
 		b.line(fmt.Sprintf("  and %d more", len(failed)-maxNames))
@@ -226,6 +188,21 @@ func (r *Report) Summary() string {
 	if line := r.resultLine(); line != "" {
 		b.line(line)
 	}
-	b.line(fmt.Sprintf("%s: %s; %s (%s)", r.Subject.words(), r.total().words(), r.timing(), r.setting()))
+	b.line(fmt.Sprintf("%s: %s; %s (%s)", SubjectName(r.Subject), r.total().words(), r.timing(), r.setting()))
 	return b.String()
+}
+
+// resultLine is empty where it would only repeat the counts.
+func (r overview) resultLine() string {
+	profiles := ""
+	for _, profile := range r.Profiles() {
+		profiles = phrase.Join(", ", profiles, fmt.Sprintf("%s: %s", profile.Name, profile.Result))
+	}
+	switch {
+	case profiles != "":
+		return fmt.Sprintf("Result: %s (%s)", r.Result(), profiles)
+	case r.Result() == reports.Partial:
+		return "Result: " + string(reports.Partial)
+	}
+	return ""
 }

@@ -1,4 +1,5 @@
-package reports
+// Package printable makes any text safe to show. It imports nothing of this module.
+package printable
 
 import (
 	"fmt"
@@ -8,12 +9,12 @@ import (
 	"unicode/utf8"
 )
 
-// Printable returns text as one line that is safe to print on a terminal. Control characters, marks that
+// Line returns text as one line that is safe to print on a terminal. Control characters, marks that
 // reorder text, and bytes that are not UTF-8 become visible escapes such as \n and \x1b.
-func Printable(text string) string { return escapeControls(text, "") }
+func Line(text string) string { return escapeControls(text, "") }
 
-// PrintableLines is Printable for logs and stacks: it keeps line breaks and tabs.
-func PrintableLines(text string) string {
+// Lines is Line for logs and stacks: it keeps line breaks and tabs.
+func Lines(text string) string {
 	return escapeControls(strings.ReplaceAll(text, "\r\n", "\n"), "\n\t")
 }
 
@@ -51,9 +52,9 @@ func isControl(r rune) bool {
 	return unicode.In(r, unicode.Bidi_Control, unicode.Zl, unicode.Zp) || r == 0xFFFE || r == 0xFFFF
 }
 
-// clip shortens text to about limit characters. It cuts from the middle, because a wrapped error has
+// Clip shortens text to about limit characters. It cuts from the middle, because a wrapped error has
 // its context at the start and its cause at the end.
-func clip(text string, limit int) string {
+func Clip(text string, limit int) string {
 	if utf8.RuneCountInString(text) <= limit {
 		return text
 	}
@@ -62,15 +63,7 @@ func clip(text string, limit int) string {
 	return string(runes[:limit-tail]) + " ... " + string(runes[len(runes)-tail:])
 }
 
-// printableLine is Printable for text of any length.
-func printableLine(text string, limit int) string {
-	return clip(Printable(strings.TrimSpace(text)), limit)
-}
-
-// counted writes "1 pod" or "2 pods".
-func counted(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
+// Short is Line for text of any length.
+func Short(text string, limit int) string {
+	return Clip(Line(strings.TrimSpace(text)), limit)
 }

@@ -1,9 +1,11 @@
-package reports
+package render
 
 import (
 	"cmp"
 	"regexp"
 	"slices"
+
+	"github.com/machinesim/machinesim/internal/tracehash"
 )
 
 // minCycleRepeats is how often an event must recur before it is folded across other events. Below that, the
@@ -47,7 +49,7 @@ func foldKeys(events []event) (keys []string, repeats map[string]int) {
 		if _, ok := plain[text]; !ok {
 			plain[text] = text
 			if e.trouble {
-				plain[text] = timestampInText.ReplaceAllString(drawnAtRandom.ReplaceAllString(text, "*"), "*")
+				plain[text] = timestampInText.ReplaceAllString(tracehash.Scrub(text), "*")
 			}
 		}
 		keys[i] = plain[text]

@@ -1,10 +1,14 @@
-package reports
+// Package comparison sets the verdicts of two runs side by side. Of this module it imports reports and helpers for text.
+package comparison
 
 import (
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/machinesim/machinesim/internal/printable"
+	"github.com/machinesim/machinesim/reports"
 )
 
 // Comparison says how the verdicts of two runs of the same scenarios differ. Each list holds lines of text.
@@ -17,8 +21,8 @@ type Comparison struct {
 	Skipped []string
 }
 
-// Compare is for runs that differ only in their cluster or clock.
-func Compare(a, b *Report) (Comparison, error) {
+// Of is for runs that differ only in their cluster or clock.
+func Of(a, b *reports.Report) (Comparison, error) {
 	var c Comparison
 	switch {
 	case a.Interrupted != "" || b.Interrupted != "":
@@ -32,16 +36,16 @@ func Compare(a, b *Report) (Comparison, error) {
 		return c, fmt.Errorf("one run has %d results, and the other %d", len(a.Results), len(b.Results))
 	}
 	for _, first := range a.Results {
-		i := slices.IndexFunc(b.Results, func(r Result) bool { return r.Name == first.Name && r.Seed == first.Seed })
+		i := slices.IndexFunc(b.Results, func(r reports.Result) bool { return r.Name == first.Name && r.Seed == first.Seed })
 		if i < 0 {
-			return c, fmt.Errorf("only one run has %s with seed %d", Printable(first.Name), first.Seed)
+			return c, fmt.Errorf("only one run has %s with seed %d", printable.Line(first.Name), first.Seed)
 		}
 		second := b.Results[i]
-		both := Printable(first.Name) + "\n  " + outcomeIn(a, first) + "\n  " + outcomeIn(b, second)
+		both := printable.Line(first.Name) + "\n  " + outcomeIn(a, first) + "\n  " + outcomeIn(b, second)
 		switch {
-		case first.Verdict == Error || second.Verdict == Error:
+		case first.Verdict == reports.Error || second.Verdict == reports.Error:
 			c.Different = append(c.Different, both)
-		case first.Verdict == Skip || second.Verdict == Skip:
+		case first.Verdict == reports.Skip || second.Verdict == reports.Skip:
 			c.Skipped = append(c.Skipped, both)
 		case outcomeOf(first) != outcomeOf(second):
 			c.Different = append(c.Different, both)
@@ -52,15 +56,15 @@ func Compare(a, b *Report) (Comparison, error) {
 	return c, nil
 }
 
-func outcomeOf(r Result) string {
+func outcomeOf(r reports.Result) string {
 	if r.Failed == nil {
 		return string(r.Verdict)
 	}
 	return fmt.Sprintf("%s at step %d (%s)", r.Verdict, r.Failed.Step, r.Failed.Check)
 }
 
-func outcomeIn(report *Report, r Result) string {
-	return Printable(strings.TrimSuffix(fmt.Sprintf("%s, %s clock: %s: %s", report.Cluster, report.Clock, outcomeOf(r), r.Reason), ": "))
+func outcomeIn(report *reports.Report, r reports.Result) string {
+	return printable.Line(strings.TrimSuffix(fmt.Sprintf("%s, %s clock: %s: %s", report.Cluster, report.Clock, outcomeOf(r), r.Reason), ": "))
 }
 
 // Text lists what was skipped and what differs, and sums up.

@@ -1,4 +1,4 @@
-package reports
+package render
 
 import (
 	"cmp"
@@ -6,6 +6,10 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/machinesim/machinesim/internal/phrase"
+	"github.com/machinesim/machinesim/internal/printable"
+	"github.com/machinesim/machinesim/reports"
 )
 
 const (
@@ -48,7 +52,7 @@ type shape struct {
 }
 
 // chart draws the told events. It reads all events from the first, to know what stood at the entry start.
-func (r Result) chart(id string, events []event, start int, told timeline, breaches []breach) *chart {
+func (r account) chart(id string, events []event, start int, told timeline, breaches []breach) *chart {
 	c := &chart{axis: axis{stops: map[int]time.Duration{}}}
 	entries := r.Record.Entries[:len(events)]
 	faults, machines := faultTracks(entries, start), machineTracks(entries, start, r.namedInFailure())
@@ -70,26 +74,26 @@ func (r Result) chart(id string, events []event, start int, told timeline, breac
 	c.layOut()
 
 	lane := func(lane Lane, name string) []*track { return []*track{{Lane: lane, Name: name}} }
-	c.Tracks = slices.Concat(lane(LaneStep, "steps"), faults, lane(LaneFault, "other faults"), lane(LanePool, "pools"),
-		machines, lane(LaneMachine, "other machines"), lane(LaneCloud, "cloud calls"), lane(LaneNode, "nodes"), lane(LanePod, "pods"),
-		lane(LaneBudget, "budgets"), lane(LaneAPI, "API requests"), lane(LaneSubject, "subject"))
+	c.Tracks = slices.Concat(lane(laneStep, "steps"), faults, lane(laneFault, "other faults"), lane(lanePool, "pools"),
+		machines, lane(laneMachine, "other machines"), lane(laneCloud, "cloud calls"), lane(laneNode, "nodes"), lane(lanePod, "pods"),
+		lane(laneBudget, "budgets"), lane(laneAPI, "API requests"), lane(laneSubject, "subject"))
 	for _, t := range c.Tracks {
 		for _, p := range t.periods {
-			t.Bars = append(t.Bars, shape{span: c.between(placeOf(p.from), placeOf(p.to), Printable(p.name)), Class: phaseClass(p.name)})
+			t.Bars = append(t.Bars, shape{span: c.between(placeOf(p.from), placeOf(p.to), printable.Line(p.name)), Class: phaseClass(p.name)})
 		}
 	}
 	for _, e := range told.events {
 		t := c.trackOf(e, entries[e.entry])
-		label := clockText(e.at) + " " + joinWords(", ", printableLine(e.text, maxEventLength), e.repeats())
+		label := clockText(e.at) + " " + phrase.Join(", ", printable.Short(e.text, maxEventLength), e.repeats())
 		t.Marks = append(t.Marks, shape{c.between(placeOf(e.entry), placeOf(e.lastEntry), label), e.kind(), rowID(id, e.entry)})
-		t.Captions = append(t.Captions, span{Label: printableLine(strings.TrimPrefix(e.text, e.about+" "), maxCaptionLength)})
+		t.Captions = append(t.Captions, span{Label: printable.Short(strings.TrimPrefix(e.text, e.about+" "), maxCaptionLength)})
 	}
 	for _, b := range breaches {
 		c.Breaches = append(c.Breaches, c.between(placeAfter(b.Entry), placeAfter(b.Entry), b.words()))
 	}
 	c.Tracks = slices.DeleteFunc(c.Tracks, func(t *track) bool { return len(t.Bars)+len(t.Marks) == 0 })
 	for _, t := range c.Tracks {
-		t.Name = Printable(t.Name)
+		t.Name = printable.Line(t.Name)
 		t.placeCaptions(c.Breaches)
 	}
 	return c
@@ -121,7 +125,7 @@ func (t *track) placeCaptions(breaches []span) {
 }
 
 // trackOf returns the track of the event's machine or fault, or else the common one, which is last in its lane.
-func (c *chart) trackOf(e event, entry Entry) (found *track) {
+func (c *chart) trackOf(e event, entry reports.Entry) (found *track) {
 	name := e.about
 	if entry.Fault != nil {
 		name = entry.Fault.Kind
@@ -169,7 +173,7 @@ func (k *tracker) from(start int) []*track {
 	})
 }
 
-func faultTracks(entries []Entry, start int) []*track {
+func faultTracks(entries []reports.Entry, start int) []*track {
 	k, inForce := tracker{byName: map[string]*track{}}, map[string]int{}
 	for i, entry := range entries {
 		if f := entry.Fault; f != nil {
@@ -178,20 +182,20 @@ func faultTracks(entries []Entry, start int) []*track {
 			if inForce[f.Kind] > 0 {
 				state = "in force"
 			}
-			k.enter(LaneFault, f.Kind, state, i)
+			k.enter(laneFault, f.Kind, state, i)
 		}
 	}
 	tracks := k.from(start)
 	return tracks[:min(len(tracks), maxFaultTracks)]
 }
 
-func machineTracks(entries []Entry, start int, named map[string]bool) []*track {
+func machineTracks(entries []reports.Entry, start int, named map[string]bool) []*track {
 	k := tracker{byName: map[string]*track{}}
 	for i, entry := range entries {
 		if m := entry.Machine; m != nil && m.Gone {
-			k.enter(LaneMachine, m.Name, "", i)
+			k.enter(laneMachine, m.Name, "", i)
 		} else if m != nil {
-			k.enter(LaneMachine, m.Name, cmp.Or(m.Phase, "new"), i)
+			k.enter(laneMachine, m.Name, cmp.Or(m.Phase, "new"), i)
 		}
 	}
 	tracks := k.from(start)

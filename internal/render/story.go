@@ -1,4 +1,4 @@
-package reports
+package render
 
 import (
 	"fmt"
@@ -6,6 +6,9 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/machinesim/machinesim/internal/phrase"
+	"github.com/machinesim/machinesim/reports"
 )
 
 // weight says how much an event adds to the story of a run.
@@ -41,7 +44,7 @@ type event struct {
 	about string
 }
 
-func (e event) words() string { return joinWords(", ", e.text, e.repeats()) }
+func (e event) words() string { return phrase.Join(", ", e.text, e.repeats()) }
 
 func (e event) repeats() string {
 	switch {
@@ -61,13 +64,13 @@ func clockText(d time.Duration) string {
 }
 
 // firstStep returns the index of the entry that times count from: the start of the steps, if they began.
-func (r *Record) firstStep() int {
-	return max(0, slices.IndexFunc(r.Entries, func(e Entry) bool { return e.Stage == StageSteps }))
+func firstStep(r *reports.Record) int {
+	return max(0, slices.IndexFunc(r.Entries, func(e reports.Entry) bool { return e.Stage == reports.StageSteps }))
 }
 
 // narrator turns entries into events. It remembers enough to tell what changed, and what belongs together.
 type narrator struct {
-	entries []Entry
+	entries []reports.Entry
 	events  []event
 	states  map[string]facts
 	phases  map[string]string
@@ -76,25 +79,25 @@ type narrator struct {
 }
 
 // narrate returns one event for each entry.
-func narrate(record *Record) []event {
+func narrate(record *reports.Record) []event {
 	if record == nil || len(record.Entries) == 0 {
 		return nil
 	}
 	n := narrator{entries: record.Entries, events: make([]event, len(record.Entries)), states: map[string]facts{}, phases: map[string]string{}}
-	origin := record.Entries[record.firstStep()].Time
+	origin := record.Entries[firstStep(record)].Time
 	for i, entry := range record.Entries {
 		if i == 0 || !entry.Time.Equal(record.Entries[i-1].Time) {
 			n.instant = map[string][]int{}
 		}
 		at := entry.Time.Sub(origin)
-		n.events[i] = event{entry: i, lastEntry: i, at: at, until: at, count: 1, lane: entry.Lane()}
+		n.events[i] = event{entry: i, lastEntry: i, at: at, until: at, count: 1, lane: laneOf(entry)}
 		n.tell(entry, &n.events[i])
 	}
 	return n.events
 }
 
-func (n *narrator) tell(entry Entry, e *event) {
-	if name, now, ok := entry.state(); ok {
+func (n *narrator) tell(entry reports.Entry, e *event) {
+	if name, now, ok := stateOf(entry); ok {
 		n.tellState(name, now, e)
 		if m := entry.Machine; m != nil && !m.Gone {
 			e.trouble = m.State == "Failed"
@@ -103,9 +106,9 @@ func (n *narrator) tell(entry Entry, e *event) {
 		}
 		return
 	}
-	e.text, e.weight = entry.words(), landmark
+	e.text, e.weight = entry.String(), landmark
 	switch {
-	case entry.Stage == StageSteps, entry.Stage == StageEnd, entry.Set != nil, entry.Class != nil, entry.Write != nil && entry.Write.Condition != Never:
+	case entry.Stage == reports.StageSteps, entry.Stage == reports.StageEnd, entry.Set != nil, entry.Class != nil, entry.Write != nil && entry.Write.Condition != reports.Never:
 		e.weight = noise
 	case entry.Step != nil && (entry.Step.Verb == "wait" || entry.Step.Verb == "mark"):
 		e.weight = detail
@@ -113,13 +116,13 @@ func (n *narrator) tell(entry Entry, e *event) {
 		n.tellFault(entry.Fault, e)
 	case entry.Cloud != nil:
 		e.weight, e.about = plot, entry.Cloud.Machine
-		if entry.Actor == ActorSubject {
+		if entry.Actor == reports.ActorSubject {
 			n.instant[e.about] = append(n.instant[e.about], e.entry)
 		}
 	case entry.Call != nil:
 		n.tellCall(entry, e)
 	case entry.Request != nil:
-		e.weight, e.about = entry.Request.weight(entry.Actor), entry.Request.Machine
+		e.weight, e.about = weightOf(entry.Request, entry.Actor), entry.Request.Machine
 		e.trouble = !entry.Request.Succeeded()
 	case entry.Write != nil:
 		e.weight = plot
@@ -142,7 +145,7 @@ func (n *narrator) tellState(name string, now facts, e *event) {
 	}
 }
 
-func (n *narrator) tellFault(change *FaultChange, e *event) {
+func (n *narrator) tellFault(change *reports.FaultChange, e *event) {
 	e.about = change.Machine
 	switch change.Change {
 	case "injected":
@@ -163,7 +166,7 @@ func (n *narrator) tellFault(change *FaultChange, e *event) {
 }
 
 // tellCall puts a call, what it did to the cloud and the faults that it met on one line.
-func (n *narrator) tellCall(entry Entry, e *event) {
+func (n *narrator) tellCall(entry reports.Entry, e *event) {
 	call := entry.Call
 	var made, deleted, faults []string
 	for _, i := range n.instant[call.Machine] {
@@ -172,17 +175,17 @@ func (n *narrator) tellCall(entry Entry, e *event) {
 			faults = append(faults, cause.Fault.Kind)
 			n.events[i].weight = detail
 		case cause.Cloud.Action == "created" && call.Op == "create":
-			made = append(made, cause.Cloud.resource())
+			made = append(made, cause.Cloud.Name())
 			n.events[i].weight = noise
 		case cause.Cloud.Action == "deleted" && (call.Op == "create" || call.Op == "delete"):
-			deleted = append(deleted, cause.Cloud.resource())
+			deleted = append(deleted, cause.Cloud.Name())
 			n.events[i].weight = noise
 		}
 	}
 	delete(n.instant, call.Machine)
 
 	var notes []string
-	if len(made) > 0 && !call.succeeded() {
+	if len(made) > 0 && !call.Succeeded() {
 		notes = append(notes, "made "+strings.Join(made, ", "))
 	}
 	if len(deleted) > 0 {
@@ -195,22 +198,22 @@ func (n *narrator) tellCall(entry Entry, e *event) {
 		e.text += " (" + strings.Join(notes, "; ") + ")"
 	}
 
-	routine := call.succeeded() || call.Op == "status" && call.Code == "NotFound"
+	routine := call.Succeeded() || call.Op == "status" && call.Code == "NotFound"
 	e.about, e.trouble, e.weight = call.Machine, !routine, plot
 	if routine && len(notes) == 0 && call.Op != "create" && call.Op != "delete" {
 		e.weight = detail
 	}
 }
 
-func (r APIRequest) weight(actor Actor) weight {
+func weightOf(r *reports.APIRequest, actor reports.Actor) weight {
 	switch {
 	case r.Fault != "":
 		return plot
-	case actor != ActorSubject:
+	case actor != reports.ActorSubject:
 		return noise
 	case r.Status == http.StatusNotFound, r.Status == http.StatusConflict:
 		return noise
-	case !r.Succeeded(), r.removesPod(), r.Verb == "delete" && r.Resource != "secrets":
+	case !r.Succeeded(), removesPod(r), r.Verb == "delete" && r.Resource != "secrets":
 		return plot
 	}
 	return noise

@@ -4,64 +4,19 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
 
-	"github.com/machinesim/machinesim/internal/reportdir"
+	"github.com/machinesim/machinesim/internal/printable"
 	"github.com/machinesim/machinesim/internal/textfile"
 )
 
-// MarshalJSON adds the run's result and its profiles. They follow from the rest, so a report that was stored
-// without them has them too.
-func (r *Report) MarshalJSON() ([]byte, error) {
-	type fields Report
-	return json.Marshal(struct {
-		fields
-		Result   Conformance `json:"result"`
-		Profiles []Profile   `json:"profiles"`
-		Results  []Result    `json:"results"`
-	}{fields(*r), r.Result(), r.Profiles(), r.Results})
-}
-
-func (r *Report) writeJSON(w io.Writer) error {
-	encoder := json.NewEncoder(w)
-	encoder.SetIndent("", "  ")
-	return encoder.Encode(r)
-}
-
-// writeJSON puts each entry on a line of its own, so that grep and diff work on records.
-func (r *Record) writeJSON(w io.Writer) error {
-	head := *r
-	head.Version, head.Entries = FormatVersion, []Entry{}
-	data, err := json.Marshal(head)
-	if err != nil {
-		return err
-	}
-	before, after, _ := strings.Cut(string(data), `"entries":[]`)
-	if _, err := io.WriteString(w, before+`"entries":[`); err != nil {
-		return err
-	}
-	separator := "\n"
-	for _, entry := range r.Entries {
-		if data, err = json.Marshal(entry); err != nil {
-			return err
-		}
-		if _, err := io.WriteString(w, separator+string(data)); err != nil {
-			return err
-		}
-		separator = ",\n"
-	}
-	_, err = io.WriteString(w, "\n]"+after+"\n")
-	return err
-}
-
-// Read loads what Write put into dir; dir may also name the report's JSON file. A result whose record file was
+// Read loads what a run has put into dir; dir may also name the report's JSON file. A result whose record file was
 // not kept has no Record.
 func Read(dir string) (*Report, error) {
-	name := reportdir.JSON
+	name := "report.json"
 	if info, err := os.Stat(dir); err == nil && !info.IsDir() {
 		dir, name = filepath.Dir(dir), filepath.Base(dir)
 	}
@@ -73,12 +28,12 @@ func Read(dir string) (*Report, error) {
 
 	report := &Report{}
 	if err := readVersioned(root, name, report); errors.Is(err, fs.ErrNotExist) {
-		return nil, fmt.Errorf("%s has no %s: name the --out folder of a run that came to its end", Printable(dir), name)
+		return nil, fmt.Errorf("%s has no %s: name the --out folder of a run that came to its end", printable.Line(dir), name)
 	} else if err != nil {
 		return nil, err
 	}
 	if report.Results == nil {
-		return nil, fmt.Errorf("%s is not a report: it has no results", Printable(filepath.Join(dir, name)))
+		return nil, fmt.Errorf("%s is not a report: it has no results", printable.Line(filepath.Join(dir, name)))
 	}
 	for i, result := range report.Results {
 		if result.RecordFile == "" {
@@ -102,11 +57,11 @@ func readVersioned(root *os.Root, name string, into any) error {
 		err = pathErr.Err
 	}
 	if err != nil {
-		return fmt.Errorf("reading %s: %w", Printable(file), err)
+		return fmt.Errorf("reading %s: %w", printable.Line(file), err)
 	}
 	text, err := textfile.Decode(data)
 	if err != nil {
-		return fmt.Errorf("%s: %w", Printable(file), err)
+		return fmt.Errorf("%s: %w", printable.Line(file), err)
 	}
 	data = []byte(text)
 	var head struct{ Version int }
@@ -116,9 +71,9 @@ func readVersioned(root *os.Root, name string, into any) error {
 	switch {
 	case head.Version > FormatVersion:
 		return fmt.Errorf("%s has format version %d, and this machinesim reads up to %d: use a newer one",
-			Printable(file), head.Version, FormatVersion)
+			printable.Line(file), head.Version, FormatVersion)
 	case head.Version < 1:
-		return fmt.Errorf("%s was not written by machinesim: it has no format version", Printable(file))
+		return fmt.Errorf("%s was not written by machinesim: it has no format version", printable.Line(file))
 	}
 	if err := json.Unmarshal(data, into); err != nil {
 		return jsonError(file, data, err)
@@ -134,5 +89,5 @@ func jsonError(file string, data []byte, err error) error {
 		offset = mistyped.Offset
 	}
 	line := 1 + strings.Count(string(data[:min(offset, int64(len(data)))]), "\n")
-	return errors.New(Printable(fmt.Sprintf("%s:%d: the file is damaged: %v", file, line, err)))
+	return errors.New(printable.Line(fmt.Sprintf("%s:%d: the file is damaged: %v", file, line, err)))
 }

@@ -1,4 +1,4 @@
-package reports
+package render
 
 import (
 	"cmp"
@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"github.com/machinesim/machinesim/internal/mcmkeys"
+	"github.com/machinesim/machinesim/internal/phrase"
+	"github.com/machinesim/machinesim/reports"
 )
 
 // facts are an object's state in words. A timeline tells only those that changed.
@@ -57,20 +59,20 @@ func (f facts) changedFrom(before facts) string {
 	return strings.Join(changes, ", ")
 }
 
-// state returns the name and the facts of an entry that holds an object's state.
-func (e Entry) state() (name string, f facts, ok bool) {
+// stateOf returns the name and the facts of an entry that holds an object's state.
+func stateOf(e reports.Entry) (name string, f facts, ok bool) {
 	var gone bool
 	switch {
 	case e.Machine != nil:
-		name, f, gone = e.Machine.Name, e.Machine.facts(), e.Machine.Gone
+		name, f, gone = e.Machine.Name, machineFacts(e.Machine), e.Machine.Gone
 	case e.Pool != nil:
-		name, f, gone = e.Pool.Name, e.Pool.facts(), e.Pool.Gone
+		name, f, gone = e.Pool.Name, poolFacts(e.Pool), e.Pool.Gone
 	case e.Node != nil:
-		name, f, gone = e.Node.Name, e.Node.facts(), e.Node.Gone
+		name, f, gone = e.Node.Name, nodeFacts(e.Node), e.Node.Gone
 	case e.Pod != nil:
-		name, f, gone = qualified(e.Pod.Namespace, e.Pod.Name), e.Pod.facts(), e.Pod.Gone
+		name, f, gone = phrase.Qualified(e.Pod.Namespace, e.Pod.Name), podFacts(e.Pod), e.Pod.Gone
 	case e.Budget != nil:
-		name, f, gone = qualified(e.Budget.Namespace, e.Budget.Name), e.Budget.facts(), e.Budget.Gone
+		name, f, gone = phrase.Qualified(e.Budget.Namespace, e.Budget.Name), budgetFacts(e.Budget), e.Budget.Gone
 	default:
 		return "", nil, false
 	}
@@ -78,15 +80,15 @@ func (e Entry) state() (name string, f facts, ok bool) {
 	return name, f, true
 }
 
-func (m *MachineState) facts() facts {
+func machineFacts(m *reports.MachineState) facts {
 	var f facts
 	f.addIf(m.Deleting, "deleting", "deletion requested", "")
 	f.addRequests(m.Labels, m.Annotations)
-	operation := joinWords("/", m.Operation, m.State)
+	operation := phrase.Join("/", m.Operation, m.State)
 	if m.ErrorCode != "" {
 		operation += " (" + m.ErrorCode + ")"
 	}
-	f.add("status", joinWords(": ", joinWords(", ", m.Phase, operation), m.Description))
+	f.add("status", phrase.Join(": ", phrase.Join(", ", m.Phase, operation), m.Description))
 	return f
 }
 
@@ -105,7 +107,7 @@ func (f *facts) addRequests(labels, annotations map[string]string) {
 	}
 }
 
-func (p *PoolState) facts() facts {
+func poolFacts(p *reports.PoolState) facts {
 	var f facts
 	f.addIf(p.Deleting, "deleting", "deletion requested", "")
 	f.addRequests(p.Labels, p.Annotations)
@@ -115,7 +117,7 @@ func (p *PoolState) facts() facts {
 	return f
 }
 
-func (n *NodeState) facts() facts {
+func nodeFacts(n *reports.NodeState) facts {
 	var f facts
 	if n.Ready == "True" {
 		f.add("ready", "Ready")
@@ -128,7 +130,7 @@ func (n *NodeState) facts() facts {
 	return f
 }
 
-func (p *PodState) facts() facts {
+func podFacts(p *reports.PodState) facts {
 	status := cmp.Or(p.Phase, "Pending")
 	switch {
 	case p.Terminating:
@@ -143,9 +145,9 @@ func (p *PodState) facts() facts {
 	return f
 }
 
-func (b *BudgetState) facts() facts {
+func budgetFacts(b *reports.BudgetState) facts {
 	var f facts
 	f.add("status", fmt.Sprintf("allows %s (%d healthy, %d needed)",
-		counted(b.DisruptionsAllowed, "disruption"), b.CurrentHealthy, b.DesiredHealthy))
+		phrase.Counted(b.DisruptionsAllowed, "disruption"), b.CurrentHealthy, b.DesiredHealthy))
 	return f
 }

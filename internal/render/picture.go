@@ -1,9 +1,13 @@
-package reports
+package render
 
 import (
 	"fmt"
 	"slices"
 	"time"
+
+	"github.com/machinesim/machinesim/internal/phrase"
+	"github.com/machinesim/machinesim/internal/printable"
+	"github.com/machinesim/machinesim/reports"
 )
 
 // longWait is the shortest pause that a timeline shows as a fold.
@@ -22,12 +26,12 @@ type row struct {
 
 // breach is a failure's place on a timeline.
 type breach struct {
-	Failure
+	reports.Failure
 	at time.Duration
 }
 
 // picture returns the chart and the list that show the result's record in report.html.
-func (r Result) picture(id string) (*chart, []row) {
+func (r account) picture(id string) (*chart, []row) {
 	events := r.story()
 	if len(events) == 0 {
 		return nil, nil
@@ -35,7 +39,7 @@ func (r Result) picture(id string) (*chart, []row) {
 	start, end := r.shownRange()
 	breaches := r.breaches(events)
 	for _, b := range breaches {
-		if b.Check != CheckExpect {
+		if b.Check != reports.CheckExpect {
 			continue
 		}
 		for i := b.Entry; i >= 0; i-- {
@@ -46,7 +50,7 @@ func (r Result) picture(id string) (*chart, []row) {
 		}
 	}
 	limit := maxPassEvents
-	if r.Verdict != Pass {
+	if r.Verdict != reports.Pass {
 		limit = maxFailureEvents
 	}
 	told := r.tell(events[start:end], detail, limit)
@@ -57,10 +61,10 @@ func (r Result) picture(id string) (*chart, []row) {
 }
 
 // shownRange leaves out the building of the given world and the clean-up, unless something broke there.
-func (r Result) shownRange() (start, end int) {
+func (r account) shownRange() (start, end int) {
 	entries := r.Record.Entries
-	start, end = r.Record.firstStep(), slices.IndexFunc(entries, func(e Entry) bool { return e.Stage == StageCleanup })
-	if end < start || r.Verdict == Error {
+	start, end = firstStep(r.Record), slices.IndexFunc(entries, func(e reports.Entry) bool { return e.Stage == reports.StageCleanup })
+	if end < start || r.Verdict == reports.Error {
 		end = len(entries)
 	}
 	for _, failure := range r.Failures() {
@@ -74,7 +78,7 @@ func (r Result) shownRange() (start, end int) {
 	return start, end
 }
 
-func (r Result) breaches(events []event) []breach {
+func (r account) breaches(events []event) []breach {
 	var breaches []breach
 	for _, failure := range r.Failures() {
 		if failure.Entry <= 0 || failure.Entry >= len(events) {
@@ -92,10 +96,10 @@ func (r Result) breaches(events []event) []breach {
 
 func (b breach) words() string {
 	// The invariant's rule stands above the chart.
-	if b.Check != CheckExpect && b.LastSeen != "" {
-		return printableLine(b.Check+": "+b.LastSeen, maxFieldLength)
+	if b.Check != reports.CheckExpect && b.LastSeen != "" {
+		return printable.Short(b.Check+": "+b.LastSeen, maxFieldLength)
 	}
-	return printableLine(joinWords("; last seen: ", "expected "+b.expectation(), b.LastSeen), maxFieldLength)
+	return printable.Short(phrase.Join("; last seen: ", "expected "+expectation(b.Failure), b.LastSeen), maxFieldLength)
 }
 
 func rowID(result string, entry int) string { return fmt.Sprintf("%s-%d", result, entry) }
@@ -112,7 +116,7 @@ func (t timeline) rows(id string, breaches []breach) []row {
 	}
 	for i, skipped := range t.skipped {
 		if skipped > 0 {
-			rows = append(rows, row{Kind: "gap", Text: counted(skipped, "line") + " left out; the record has them all"})
+			rows = append(rows, row{Kind: "gap", Text: phrase.Counted(skipped, "line") + " left out; the record has them all"})
 		}
 		for len(breaches) > 0 && (i == len(t.events) || breaches[0].Entry < t.events[i].entry) {
 			add(breaches[0].at, row{Kind: "failure", Lane: "failed", Text: breaches[0].words()})
@@ -120,7 +124,7 @@ func (t timeline) rows(id string, breaches []breach) []row {
 		}
 		if i < len(t.events) {
 			e := t.events[i]
-			add(e.at, row{ID: rowID(id, e.entry), Lane: e.lane, Text: printableLine(e.text, maxPageEventLength), Repeats: e.repeats(), Kind: e.kind()})
+			add(e.at, row{ID: rowID(id, e.entry), Lane: e.lane, Text: printable.Short(e.text, maxPageEventLength), Repeats: e.repeats(), Kind: e.kind()})
 		}
 	}
 	return rows

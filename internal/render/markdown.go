@@ -1,9 +1,13 @@
-package reports
+package render
 
 import (
 	"fmt"
 	"io"
 	"strings"
+
+	"github.com/machinesim/machinesim/internal/phrase"
+	"github.com/machinesim/machinesim/internal/printable"
+	"github.com/machinesim/machinesim/reports"
 )
 
 // GitHub drops a job summary of over 1 MiB.
@@ -12,11 +16,12 @@ const (
 	maxMarkdownListBytes    = 800 << 10
 )
 
-// writeMarkdown writes the summary for a CI job's page. Text from the run stands only inside code, where
+// Markdown writes the summary for a CI job's page. Text from the run stands only inside code, where
 // neither markup nor links nor mentions are read.
-func (r *Report) writeMarkdown(w io.Writer) error {
+func Markdown(w io.Writer, report *reports.Report) error {
+	r := overviewOf(report)
 	var b textBlock
-	b.line(fmt.Sprintf("## machinesim: %s %s\n", codeSpan(r.Subject.words()), r.outcome()))
+	b.line(fmt.Sprintf("## machinesim: %s %s\n", codeSpan(SubjectName(r.Subject)), r.outcome()))
 	b.line(fmt.Sprintf("**%s**; %s (%s)\n", r.total().words(), r.timing(), codeSpan(r.setting())))
 	for _, caveat := range r.caveats() {
 		b.line(codeSpan(caveat) + "\n")
@@ -40,11 +45,11 @@ func (r *Report) writeMarkdown(w io.Writer) error {
 			b.line("\n### " + heading + "\n")
 		}
 		if result.NeedsAttention() && b.Len() < maxMarkdownFailureBytes {
-			text := result.Text()
+			text := result.text()
 			fence := strings.Repeat("`", max(3, longestBacktickRun(text)+1))
 			b.line(fence + "text\n" + text + fence + "\n")
 		} else {
-			b.line("- " + joinWords(": ", codeSpan(result.Name), codeSpan(printableLine(result.headline(), maxEventLength))))
+			b.line("- " + phrase.Join(": ", codeSpan(result.Name), codeSpan(printable.Short(result.headline(), maxEventLength))))
 		}
 	}
 	if left > 0 {
@@ -76,7 +81,7 @@ func (b *textBlock) markdownTable(table table) {
 }
 
 func codeSpan(text string) string {
-	if text = Printable(text); text == "" {
+	if text = printable.Line(text); text == "" {
 		return ""
 	}
 	ticks := strings.Repeat("`", longestBacktickRun(text)+1)

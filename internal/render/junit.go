@@ -1,4 +1,4 @@
-package reports
+package render
 
 import (
 	"cmp"
@@ -6,6 +6,9 @@ import (
 	"fmt"
 	"io"
 	"slices"
+
+	"github.com/machinesim/machinesim/internal/printable"
+	"github.com/machinesim/machinesim/reports"
 )
 
 type junitCounts struct {
@@ -30,8 +33,8 @@ type junitSuite struct {
 }
 
 type junitProperty struct {
-	Name  string      `xml:"name,attr"`
-	Value Conformance `xml:"value,attr"`
+	Name  string              `xml:"name,attr"`
+	Value reports.Conformance `xml:"value,attr"`
 }
 
 type junitCase struct {
@@ -69,18 +72,19 @@ func (c *junitCounts) add(test junitCase) {
 	}
 }
 
-// writeJUnit writes a file that has a failure or an error exactly if the exit code is not 0.
-func (r *Report) writeJUnit(w io.Writer) error {
+// JUnit writes a file that has a failure or an error exactly if the exit code is not 0.
+func JUnit(w io.Writer, report *reports.Report) error {
+	r := overviewOf(report)
 	results := r.distinctResults()
 	if why := r.whyUnproven(); why != "" {
-		results = append(results, Result{Name: "machinesim/run-completes", Verdict: Error, Reason: cmp.Or(r.Interrupted, why)})
+		results = append(results, account{Result: reports.Result{Name: "machinesim/run-completes", Verdict: reports.Error, Reason: cmp.Or(r.Interrupted, why)}})
 	}
 	// JUnit's schema has no place for a property of the whole run, so each suite repeats them.
 	properties := []junitProperty{{"result", r.Result()}}
 	for _, profile := range r.Profiles() {
 		properties = append(properties, junitProperty{"profile." + profile.Name + ".result", profile.Result})
 	}
-	all := junitSuites{junitCounts: junitCounts{Name: "machinesim " + r.Subject.words()}}
+	all := junitSuites{junitCounts: junitCounts{Name: "machinesim " + SubjectName(r.Subject)}}
 	for _, result := range results {
 		i := slices.IndexFunc(all.Suites, func(s *junitSuite) bool { return s.Name == result.suite() })
 		if i < 0 {
@@ -100,27 +104,27 @@ func (r *Report) writeJUnit(w io.Writer) error {
 	return err
 }
 
-func (r *Report) junitCase(result Result) junitCase {
+func (r overview) junitCase(result account) junitCase {
 	test := junitCase{
-		Name: Printable(result.Name), Class: result.suite(), File: Printable(result.File), Time: junitSeconds(result.WallSeconds),
+		Name: printable.Line(result.Name), Class: result.suite(), File: printable.Line(result.File), Time: junitSeconds(result.WallSeconds),
 	}
-	message := printableLine(result.headline(), maxFieldLength)
-	switch code := r.exitCodeOf(result); {
-	case code == exitProvesNothing:
-		test.Error = &junitOutcome{Message: message, Text: result.Text()}
-	case code == exitSubjectAtFault:
-		test.Failure = &junitOutcome{Message: message, Text: result.Text()}
+	message := printable.Short(result.headline(), maxFieldLength)
+	switch {
+	case !r.accepts(result) && !slices.Contains([]reports.Verdict{reports.Fail, reports.Pass, reports.KnownFailure, reports.Warn, reports.Skip}, result.Verdict):
+		test.Error = &junitOutcome{Message: message, Text: result.text()}
+	case !r.accepts(result):
+		test.Failure = &junitOutcome{Message: message, Text: result.text()}
 		if result.Failed != nil {
-			test.Failure.Type = Printable(result.Failed.Check)
+			test.Failure.Type = printable.Line(result.Failed.Check)
 		}
-	case result.Verdict == Skip:
+	case result.Verdict == reports.Skip:
 		test.Skipped = &junitOutcome{Message: message}
-	case result.Verdict == KnownFailure:
-		test.Skipped, test.Output = &junitOutcome{Message: "known failure: " + message}, result.Text()
-	case result.Verdict == Warn:
-		test.Output = result.Text()
+	case result.Verdict == reports.KnownFailure:
+		test.Skipped, test.Output = &junitOutcome{Message: "known failure: " + message}, result.text()
+	case result.Verdict == reports.Warn:
+		test.Output = result.text()
 	}
-	if result.Verdict != Pass {
+	if result.Verdict != reports.Pass {
 		test.Output += result.shownLog()
 	}
 	return test

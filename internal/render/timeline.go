@@ -1,9 +1,11 @@
-package reports
+package render
 
 import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/machinesim/machinesim/reports"
 )
 
 // timeline is a result's record, folded and cut to a length.
@@ -13,19 +15,11 @@ type timeline struct {
 	skipped []int
 }
 
-// Failures lists every broken check, the first one first.
-func (r Result) Failures() []Failure {
-	if r.Failed == nil {
-		return nil
-	}
-	return append([]Failure{*r.Failed}, r.AlsoFailed...)
-}
-
 // story returns the record's events, with those marked at which an invariant broke.
-func (r Result) story() []event {
+func (r account) story() []event {
 	events := narrate(r.Record)
 	for _, failure := range r.Failures() {
-		if failure.Check != CheckExpect && failure.Entry >= 0 && failure.Entry < len(events) {
+		if failure.Check != reports.CheckExpect && failure.Entry >= 0 && failure.Entry < len(events) {
 			e := &events[failure.Entry]
 			// A leak is seen at the end, which is not an event.
 			if r.Record.Entries[failure.Entry].Stage == "" {
@@ -37,7 +31,7 @@ func (r Result) story() []event {
 }
 
 // focus is the entry at which the first check broke, or else the last.
-func (r Result) focus() int {
+func (r account) focus() int {
 	last := len(r.Record.Entries) - 1
 	if r.Failed != nil && r.Failed.Entry > 0 {
 		return min(r.Failed.Entry, last)
@@ -46,11 +40,11 @@ func (r Result) focus() int {
 }
 
 // tell folds the events of at least the given weight, and keeps the limit that best explain the failure.
-func (r Result) tell(events []event, least weight, limit int) timeline {
+func (r account) tell(events []event, least weight, limit int) timeline {
 	named := r.namedInFailure()
 	events = fold(slices.DeleteFunc(slices.Clone(events), func(e event) bool {
 		// A count of calls is explained by the calls, routine or not.
-		if e.lane == LaneCloud && e.weight == detail && (named["calls"] || named["call"]) {
+		if e.lane == laneCloud && e.weight == detail && (named["calls"] || named["call"]) {
 			op, _, _ := strings.Cut(e.text, " ")
 			return !named[op]
 		}
@@ -77,7 +71,7 @@ func (r Result) tell(events []event, least weight, limit int) timeline {
 			return 3
 		case named[e.about]:
 			return 2
-		case e.trouble, e.lane == LaneCloud:
+		case e.trouble, e.lane == laneCloud:
 			return 1
 		}
 		return 0
@@ -86,7 +80,7 @@ func (r Result) tell(events []event, least weight, limit int) timeline {
 }
 
 // namedInFailure returns the words of the failure, among them the names of what it concerns.
-func (r Result) namedInFailure() map[string]bool {
+func (r account) namedInFailure() map[string]bool {
 	named := map[string]bool{}
 	if r.Failed == nil {
 		return named
