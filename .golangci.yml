@@ -29,6 +29,25 @@ linters:
           deny:
             - {pkg: github.com/machinesim/machinesim/harness, desc: reports are views of the record alone}
             - {pkg: github.com/machinesim/machinesim/simulator, desc: reports are views of the record alone}
+        core:
+          files:
+            - "**/harness/internal/dialect/*.go"
+            - "**/harness/internal/engine/*.go"
+            - "**/harness/internal/expect/*.go"
+            - "**/harness/internal/gateway/*.go"
+            - "**/harness/internal/invariant/*.go"
+            - "**/harness/internal/ledger/*.go"
+            - "**/harness/internal/operator/*.go"
+            - "**/harness/internal/scenario/*.go"
+            - "**/harness/internal/script/*.go"
+            - "**/harness/internal/state/*.go"
+            - "**/harness/internal/timeline/*.go"
+            - "**/harness/internal/verdict/*.go"
+            - "!$test"
+          deny:
+            - {pkg: github.com/gardener/machine-controller-manager, desc: only a dialect knows a machine API}
+            - {pkg: github.com/machinesim/machinesim/harness/internal/dialect/mcm, desc: the core is given its dialect}
+            - {pkg: github.com/machinesim/machinesim/internal/simulator/reference, desc: the core knows no controller}
         simulator:
           files: ["**/simulator/**", "!$test"]
           deny:

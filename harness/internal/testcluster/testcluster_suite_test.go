@@ -78,7 +78,7 @@ func runInCluster(kubeconfig, path string) error {
 	return errors.New("it did not pass")
 }
 
-func TestVenue(t *testing.T) {
+func TestTestCluster(t *testing.T) {
 	RegisterFailHandler(Fail)
-	RunSpecs(t, "venue")
+	RunSpecs(t, "testcluster")
 }
