@@ -37,7 +37,7 @@ conformance: ## Run the suites on both controllers; narrow with CONTROLLER=, FOC
 	@$(TIDY) -- $(foreach controller,$(CONTROLLER),"$(OUT)/$(controller)")
 	@$(MAKE) --no-print-directory build
 	@status=0; for controller in $(CONTROLLER); do \
-	  set -- --controller "$$controller" --out "$(OUT)/$$controller"; \
+	  set -- $(if $(filter -v --verbose,$(ARGS)),,--quiet) --controller "$$controller" --out "$(OUT)/$$controller"; \
 	  known="fixtures/known-failures/$$controller.yaml"; \
 	  if [ -f "$$known" ]; then set -- "$$@" --known-failures "$$known"; fi; \
 	  if [ -n "$$FOCUS" ]; then set -- "$$@" --focus "$$FOCUS"; fi; \

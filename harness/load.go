@@ -58,6 +58,8 @@ func load(options Options) (*Suite, error) {
 	switch {
 	case options.Repeat < 0 || options.Repeat > maxRepeat:
 		return nil, fmt.Errorf("--repeat %d: it must be from 1 to %d", options.Repeat, maxRepeat)
+	case options.Quiet && options.Verbose:
+		return nil, errors.New("--quiet and --verbose exclude each other")
 	case options.Jobs < 0:
 		return nil, fmt.Errorf("--jobs %d: it must be at least 1", options.Jobs)
 	case options.seed() > math.MaxInt64-int64(max(0, options.Repeat-1)):
@@ -178,7 +180,7 @@ func (o Options) spec() (spec runspec.Spec, err error) {
 			return spec, errors.New("--controller exec:COMMAND is another process, which cannot run on --clock virtual")
 		}
 	}
-	spec = runspec.Spec{Cluster: runspec.Cluster{Keep: o.Keep, NodeImage: o.NodeImage}, WallBudget: o.WallBudget, StrictViews: o.StrictViews}
+	spec = runspec.Spec{Cluster: runspec.Cluster{Keep: o.Keep, NodeImage: o.NodeImage}, WallBudget: o.WallBudget, StrictViews: o.StrictViews, LogLevel: o.LogLevel}
 	switch err = spec.Choose(o.Cluster, o.Clock); {
 	case err != nil:
 	case spec.Cluster.Shared() && o.Jobs > 1:

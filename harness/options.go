@@ -61,6 +61,8 @@ type Options struct {
 	WallBudget time.Duration
 	// StrictViews serves Machines only through Environment.Control, and Nodes and pods only through Target.
 	StrictViews bool
+	// LogLevel is the verbosity of the subject's klog, from 0 to 7. It is 2 by default.
+	LogLevel *int
 
 	// Jobs is how many scenarios may run at once, each on a control plane of its own. By default it follows
 	// the number of processors and of scenarios.
@@ -72,6 +74,8 @@ type Options struct {
 	Out string
 	// Output gets each result as it comes, and the summary. A terminal also gets a live status line.
 	Output io.Writer
+	// Verbose adds the timeline of a pass, and of a known failure. Quiet leaves out all but the failures and the summary.
+	Verbose, Quiet bool
 	// Progress gets warnings, and notes on installing and building.
 	Progress io.Writer
 }

@@ -14,6 +14,9 @@ import (
 	"github.com/machinesim/machinesim/reports"
 )
 
+// Where a quiet run has no terminal for a live line, it prints a plain one this often.
+const quietProgressInterval = 15 * time.Second
+
 // RunAll runs every case, Options.Jobs at a time. It stops early, and says why, if ctx ends or if no worker or
 // control plane can be started. The results so far are kept, those that were running as errors,
 // and the report is marked as incomplete.
@@ -24,7 +27,11 @@ func (s *Suite) RunAll(ctx context.Context) error {
 		// Long ones go first, so that no job is left working alone at the end.
 		slices.SortStableFunc(q.waiting, func(a, b Case) int { return cmp.Compare(weight(b.scenario), weight(a.scenario)) })
 	}
-	stopLive := s.console.Live(q.status)
+	live := s.console.Live
+	if s.options.Quiet {
+		live = func(status func() string) func() { return s.console.LiveOrEvery(quietProgressInterval, status) }
+	}
+	stopLive := live(q.status)
 	if q.halt = s.runner.Start(ctx); q.halt == nil {
 		var jobs sync.WaitGroup
 		for range s.jobs {

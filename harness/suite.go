@@ -93,20 +93,21 @@ func (s *Suite) startClock() {
 }
 
 func (s *Suite) keep(result reports.Result, halt error) {
-	if result.NeedsAttention() {
-		s.console.Print(render.Text(result))
-	} else {
+	switch {
+	case result.NeedsAttention() || s.options.Verbose:
+		s.console.Print(render.Story(result))
+	case !s.options.Quiet:
 		s.console.Print(render.Line(result) + "\n")
 	}
 	if s.options.Out == "" && result.Verdict == reports.Pass {
-		result.Record = nil
+		result.Record, result.Log = nil, ""
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.results, s.ended, s.halted = append(s.results, result), time.Now(), cmp.Or(s.halted, halt)
 }
 
-// Report holds the results so far, by name and then by seed. To save memory, those that passed have no record
+// Report holds the results so far, by name and then by seed. To save memory, those that passed have no record or log
 // here unless Options.Out is set.
 func (s *Suite) Report() *reports.Report {
 	s.mu.Lock()

@@ -13,6 +13,8 @@ func (r *Record) Place() string {
 			return fmt.Sprintf("at step %d (line %d), %s", entry.Step.Number, entry.Step.Line, entry.Step.Text)
 		case entry.Stage == StageCleanup:
 			return "in the clean-up"
+		case entry.Stage == StageTeardown:
+			return "in the teardown"
 		}
 	}
 	return "in the given world"

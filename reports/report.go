@@ -8,6 +8,7 @@ type Report struct {
 	Subject     Subject `json:"subject"`
 	Cluster     string  `json:"cluster"`
 	Clock       string  `json:"clock"`
+	StrictViews bool    `json:"strictViews,omitempty"`
 	Seed        int64   `json:"seed"`
 	WallSeconds float64 `json:"wallSeconds"`
 	// Shard is set in one part of a split run.
@@ -75,7 +76,9 @@ type Result struct {
 	Profile string `json:"profile,omitempty"`
 	// Replay is a shell command that runs it again.
 	Replay string `json:"replay,omitempty"`
-	// Log is the end of the subject's log.
+	// Aliases maps the generated names in the record and the log to those that the failures use, such as "pool-a/1".
+	Aliases map[string]string `json:"aliases,omitempty"`
+	// Log is the end of the subject's log, and what led up to a failure. "[5m0s] " before a line is the time since the first step.
 	Log string `json:"log,omitempty"`
 
 	// KnownReason is the known-failures file's reason for a KnownFailure.
@@ -98,7 +101,7 @@ type Result struct {
 // Failure says which check broke, and where.
 type Failure struct {
 	Check string `json:"check"`
-	// Step counts from 1. It is 0 while the given world is built, and one past the last step in the clean-up.
+	// Step counts from 1. It is 0 while the given world is built, and one past the last step in the clean-up and the teardown.
 	Step int `json:"step"`
 	Line int `json:"line"`
 	// Entry is the index in the record at which the check broke.

@@ -12,8 +12,8 @@ import (
 	. "github.com/onsi/gomega"
 	"pgregory.net/rapid"
 
-	"github.com/machinesim/machinesim/internal/property"
 	"github.com/machinesim/machinesim/internal/printable"
+	"github.com/machinesim/machinesim/internal/property"
 	"github.com/machinesim/machinesim/internal/render"
 	"github.com/machinesim/machinesim/internal/tracehash"
 	"github.com/machinesim/machinesim/reports"
@@ -158,9 +158,6 @@ var _ = Describe("Printable", func() {
 
 	It("gives valid text that needs no second pass, for any bytes", func() {
 		property.Check(GinkgoT(), func(t *rapid.T) {
-			safe := printable.Line(string(rapid.SliceOf(rapid.Byte()).Draw(t, "bytes")))
-			NewWithT(t).Expect(safe).To(And(beFreeOfControls(), Satisfy(utf8.ValidString), Equal(printable.Line(safe))))
-		rapid.Check(GinkgoT(), func(t *rapid.T) {
 			safe := printable.Line(string(rapid.SliceOf(rapid.Byte()).Draw(t, "bytes")))
 			NewWithT(t).Expect(safe).To(And(beFreeOfControls(), Satisfy(utf8.ValidString), Equal(printable.Line(safe))))
 		})

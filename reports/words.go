@@ -19,6 +19,8 @@ func (e Entry) words() string {
 		return e.Step.Text + " (triggered)"
 	case e.Step != nil:
 		return e.Step.Text
+	case e.Fault != nil && e.Fault.Change == "struck":
+		return e.Fault.Kind + " struck again"
 	case e.Fault != nil && e.Fault.Machine != "":
 		return e.Fault.Kind + " " + e.Fault.Change + " on " + e.Fault.Machine
 	case e.Fault != nil:
@@ -47,6 +49,10 @@ func (e Entry) words() string {
 		return "the subject " + e.Write.String()
 	case e.Exit != nil:
 		return "exited, and is started again: " + e.Exit.Message
+	case e.Crash != nil && e.Crash.Recovered:
+		return "panic, which a handler caught: " + strings.TrimPrefix(e.Crash.Message, "panic: ")
+	case e.Crash != nil && e.Crash.Stack == "" && !strings.HasPrefix(e.Crash.Message, "panic: "):
+		return "crash: " + e.Crash.Message
 	case e.Crash != nil:
 		return "panic: " + strings.TrimPrefix(e.Crash.Message, "panic: ")
 	case e.Spin != nil:

@@ -9,11 +9,13 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/machinesim/machinesim/harness"
+	"github.com/machinesim/machinesim/harness/internal/runspec"
 	"github.com/machinesim/machinesim/internal/simulator/apis"
 )
 
 func newRunCommand() *cobra.Command {
 	var options harness.Options
+	var logLevel int
 	cmd := &cobra.Command{
 		Use:         "run [FILE|DIR ...]",
 		Short:       "Run scenarios against a controller",
@@ -27,6 +29,9 @@ Exit codes: 0 all is well; 1 the controller is at fault; 2 bad input; 3 the run 
 		RunE: func(cmd *cobra.Command, paths []string) error {
 			if err := completeOptions(cmd, paths, &options); err != nil {
 				return err
+			}
+			if cmd.Flags().Changed("log-level") {
+				options.LogLevel = &logLevel
 			}
 			suite, err := harness.Load(options)
 			if errors.Is(err, syscall.ENOSPC) {
@@ -53,6 +58,9 @@ Exit codes: 0 all is well; 1 the controller is at fault; 2 bad input; 3 the run 
 	options.Seed = flags.Int64("seed", 1, "decide the order of simultaneous events by the number `N`")
 	flags.IntVar(&options.Repeat, "repeat", 1, "run each scenario `N` times, with successive seeds")
 	flags.StringVar(&options.Out, "out", "", "write the reports and records into `DIR`")
+	flags.IntVar(&logLevel, "log-level", runspec.DefaultLogLevel, "keep the controller's log at the verbosity `N`, from 0 to 7")
+	flags.BoolVarP(&options.Verbose, "verbose", "v", false, "print the timeline of every scenario, also of a pass")
+	flags.BoolVarP(&options.Quiet, "quiet", "q", false, "print only progress, the failures and the summary")
 	completeRunFlags(cmd)
 	return cmd
 }

@@ -55,7 +55,7 @@ type shape struct {
 func (r account) chart(id string, events []event, start int, told timeline, breaches []breach) *chart {
 	c := &chart{axis: axis{stops: map[int]time.Duration{}}}
 	entries := r.Record.Entries[:len(events)]
-	faults, machines := faultTracks(entries, start), machineTracks(entries, start, r.namedInFailure())
+	faults, machines := faultTracks(entries, start), r.machineTracks(entries, start)
 	for _, t := range slices.Concat(faults, machines) {
 		for _, p := range t.periods {
 			for _, entry := range []int{p.from, p.to} {
@@ -189,19 +189,20 @@ func faultTracks(entries []reports.Entry, start int) []*track {
 	return tracks[:min(len(tracks), maxFaultTracks)]
 }
 
-func machineTracks(entries []reports.Entry, start int, named map[string]bool) []*track {
+func (r account) machineTracks(entries []reports.Entry, start int) []*track {
 	k := tracker{byName: map[string]*track{}}
 	for i, entry := range entries {
 		if m := entry.Machine; m != nil && m.Gone {
-			k.enter(laneMachine, m.Name, "", i)
+			k.enter(laneMachine, r.named(m.Name), "", i)
 		} else if m != nil {
-			k.enter(laneMachine, m.Name, cmp.Or(m.Phase, "new"), i)
+			k.enter(laneMachine, r.named(m.Name), cmp.Or(m.Phase, "new"), i)
 		}
 	}
 	tracks := k.from(start)
 	if len(tracks) <= maxMachineTracks {
 		return tracks
 	}
+	named := r.namedInFailure()
 	interest := func(t *track) int {
 		if named[t.Name] {
 			return noEnd

@@ -67,6 +67,10 @@ func stateOf(e reports.Entry) (name string, f facts, ok bool) {
 		name, f, gone = e.Machine.Name, machineFacts(e.Machine), e.Machine.Gone
 	case e.Pool != nil:
 		name, f, gone = e.Pool.Name, poolFacts(e.Pool), e.Pool.Gone
+	case e.Set != nil:
+		name, f, gone = "set "+e.Set.Name, setFacts(e.Set), e.Set.Gone
+	case e.Class != nil:
+		name, f, gone = "class "+e.Class.Name, classFacts(e.Class), e.Class.Gone
 	case e.Node != nil:
 		name, f, gone = e.Node.Name, nodeFacts(e.Node), e.Node.Gone
 	case e.Pod != nil:
@@ -114,6 +118,20 @@ func poolFacts(p *reports.PoolState) facts {
 	f.addIf(p.Class != "", "class", "class "+p.Class, "")
 	f.add("counts", fmt.Sprintf("%d of %d ready, %d updated", p.Ready, p.Replicas, p.Updated))
 	f.addIf(p.FailedMachines > 0, "failed", fmt.Sprintf("%d failed", p.FailedMachines), "none failed")
+	return f
+}
+
+func setFacts(s *reports.PoolState) facts {
+	var f facts
+	f.addIf(s.Deleting, "deleting", "deletion requested", "")
+	f.add("size", "wants "+phrase.Counted(s.Replicas, "machine"))
+	return f
+}
+
+func classFacts(c *reports.ClassState) facts {
+	var f facts
+	f.addIf(c.Deleting, "deleting", "deletion requested", "")
+	f.addIf(c.Zone != "", "zone", "in "+c.Zone, "")
 	return f
 }
 

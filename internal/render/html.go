@@ -33,7 +33,7 @@ const (
 
 type pageView struct {
 	Subject, Outcome, Counts, Timing, Setting string
-	Features                                  string
+	Features, Writes                          string
 	Result                                    reports.Conformance
 	Caveats                                   []string
 	Tables                                    []table
@@ -55,8 +55,8 @@ type resultView struct {
 	Rows         []row
 	Exchanges    []exchangeView
 	// ExchangesLeftOut counts those before the ones shown.
-	ExchangesLeftOut int
-	Stack, Log       string
+	ExchangesLeftOut    int
+	Stack, Telling, Log string
 }
 
 type exchangeView struct {
@@ -74,7 +74,7 @@ func HTML(w io.Writer, report *reports.Report) error {
 	var out bytes.Buffer
 	if err := page.ExecuteTemplate(&out, "top", pageView{
 		Subject: SubjectName(r.Subject), Outcome: r.outcome(), Counts: r.total().words(), Timing: r.timing(), Setting: r.setting(),
-		Features: printable.Line(strings.Join(r.Subject.Features, ", ")), Result: r.Result(),
+		Features: printable.Line(strings.Join(r.Subject.Features, ", ")), Writes: DeclaredWrites(r.Subject), Result: r.Result(),
 		Caveats: r.caveats(), Tables: r.tables(), Index: r.failureIndex(),
 		Style: template.CSS(pageStyle), //nolint:gosec // The style is embedded.
 	}); err != nil {
@@ -143,10 +143,20 @@ func (r account) view(id string, brief bool) resultView {
 		}
 	}
 	view.Chart, view.Rows = r.picture(id)
+	var told strings.Builder
+	for _, row := range view.Rows {
+		told.WriteString(row.Text + "\n")
+	}
+	if names := r.generatedNames(told.String(), maxPageFailures); len(names) > 0 {
+		view.Findings = append(view.Findings, finding{"names", strings.Join(names, "\n")})
+	}
 	if r.Verdict == reports.Pass {
 		return view
 	}
 	view.Stack, view.Log = strings.Join(firstLines(fromThePanic(r.stack()), maxPageStackLines), "\n"), r.shownLog()
+	if r.Verdict != reports.Error {
+		view.Telling = strings.Join(r.tellingLines(), "\n")
+	}
 	shown := lastExchanges(r.Exchanges, maxPageExchanges)
 	view.ExchangesLeftOut = len(r.Exchanges) - len(shown)
 	for _, exchange := range shown {

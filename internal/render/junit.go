@@ -33,8 +33,8 @@ type junitSuite struct {
 }
 
 type junitProperty struct {
-	Name  string              `xml:"name,attr"`
-	Value reports.Conformance `xml:"value,attr"`
+	Name  string `xml:"name,attr"`
+	Value string `xml:"value,attr"`
 }
 
 type junitCase struct {
@@ -80,9 +80,12 @@ func JUnit(w io.Writer, report *reports.Report) error {
 		results = append(results, account{Result: reports.Result{Name: "machinesim/run-completes", Verdict: reports.Error, Reason: cmp.Or(r.Interrupted, why)}})
 	}
 	// JUnit's schema has no place for a property of the whole run, so each suite repeats them.
-	properties := []junitProperty{{"result", r.Result()}}
+	properties := []junitProperty{{"result", string(r.Result())}}
 	for _, profile := range r.Profiles() {
-		properties = append(properties, junitProperty{"profile." + profile.Name + ".result", profile.Result})
+		properties = append(properties, junitProperty{"profile." + profile.Name + ".result", string(profile.Result)})
+	}
+	if writes := DeclaredWrites(r.Subject); writes != "" {
+		properties = append(properties, junitProperty{"declaredWrites", writes})
 	}
 	all := junitSuites{junitCounts: junitCounts{Name: "machinesim " + SubjectName(r.Subject)}}
 	for _, result := range results {

@@ -23,6 +23,9 @@ func Markdown(w io.Writer, report *reports.Report) error {
 	var b textBlock
 	b.line(fmt.Sprintf("## machinesim: %s %s\n", codeSpan(SubjectName(r.Subject)), r.outcome()))
 	b.line(fmt.Sprintf("**%s**; %s (%s)\n", r.total().words(), r.timing(), codeSpan(r.setting())))
+	if writes := DeclaredWrites(r.Subject); writes != "" {
+		b.line("Declared writes: " + codeSpan(writes) + "\n")
+	}
 	for _, caveat := range r.caveats() {
 		b.line(codeSpan(caveat) + "\n")
 	}

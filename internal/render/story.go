@@ -99,6 +99,10 @@ func narrate(record *reports.Record) []event {
 func (n *narrator) tell(entry reports.Entry, e *event) {
 	if name, now, ok := stateOf(entry); ok {
 		n.tellState(name, now, e)
+		// A pool's own line and its machines say enough, unless there is room.
+		if entry.Set != nil && entry.Set.Owner != "" || entry.Class != nil {
+			e.weight = min(e.weight, detail)
+		}
 		if m := entry.Machine; m != nil && !m.Gone {
 			e.trouble = m.State == "Failed"
 			e.minor = !e.trouble && m.Phase == n.phases[name] && e.text == name+" "+now.about("status")
@@ -108,7 +112,7 @@ func (n *narrator) tell(entry reports.Entry, e *event) {
 	}
 	e.text, e.weight = entry.String(), landmark
 	switch {
-	case entry.Stage == reports.StageSteps, entry.Stage == reports.StageEnd, entry.Set != nil, entry.Class != nil, entry.Write != nil && entry.Write.Condition != reports.Never:
+	case entry.Stage == reports.StageSteps, entry.Stage == reports.StageEnd, entry.Write != nil && entry.Write.Condition != reports.Never:
 		e.weight = noise
 	case entry.Step != nil && (entry.Step.Verb == "wait" || entry.Step.Verb == "mark"):
 		e.weight = detail
@@ -125,8 +129,11 @@ func (n *narrator) tell(entry reports.Entry, e *event) {
 		e.weight, e.about = weightOf(entry.Request, entry.Actor), entry.Request.Machine
 		e.trouble = !entry.Request.Succeeded()
 	case entry.Write != nil:
-		e.weight = plot
-	case entry.Crash != nil, entry.Spin != nil, entry.Exit != nil:
+		e.weight, e.about = plot, entry.Write.Name
+	case entry.Exit != nil, entry.Crash != nil && entry.Crash.Recovered:
+		// These may come again and again, and must fold.
+		e.weight, e.trouble = plot, true
+	case entry.Crash != nil, entry.Spin != nil:
 		e.trouble = true
 	}
 }
@@ -152,6 +159,7 @@ func (n *narrator) tellFault(change *reports.FaultChange, e *event) {
 		// The step has said so.
 		e.weight = detail
 	case "struck":
+		// The request that it struck says so.
 		e.weight = noise
 	case "ended":
 		if e.entry > 0 && n.entries[e.entry-1].Step != nil && n.entries[e.entry-1].Step.Verb == "heal" {

@@ -138,11 +138,24 @@ func SubjectName(s reports.Subject) string {
 	return printable.Line(phrase.Join(" with defect ", phrase.Join(" ", s.Name, s.Version), s.Defect))
 }
 
+// DeclaredWrites lists, in order, what the subject is allowed beyond a machine controller's writes.
+func DeclaredWrites(s reports.Subject) string {
+	writes := make([]string, len(s.Writes))
+	for i, write := range s.Writes {
+		writes[i] = write.String()
+	}
+	slices.Sort(writes)
+	return printable.Line(strings.Join(writes, ", "))
+}
+
 // setting says where and how the run took place.
 func (r overview) setting() string {
 	parts := []string{r.Cluster, "", fmt.Sprintf("seed %d", r.Seed)}
 	if r.Clock != "" {
 		parts[1] = r.Clock + " clock"
+	}
+	if r.StrictViews {
+		parts = append(parts, "strict views")
 	}
 	if r.Shard != nil {
 		parts = append(parts, fmt.Sprintf("shard %d/%d", r.Shard.Index, r.Shard.Count))
@@ -184,6 +197,9 @@ func Summary(report *reports.Report) string {
 	}
 	for _, caveat := range r.caveats() {
 		b.line(caveat)
+	}
+	if writes := DeclaredWrites(r.Subject); writes != "" {
+		b.line("Declared writes: " + writes)
 	}
 	if line := r.resultLine(); line != "" {
 		b.line(line)

@@ -19,6 +19,7 @@ const (
 	maxTextExchanges = 8
 	maxStackLines    = 40
 	maxLogLines      = 10
+	maxTextNames     = 8
 	maxEventLength   = 240
 	maxFieldLength   = 1000
 )
@@ -60,7 +61,7 @@ func (r account) headline() string {
 		return phrase.Join("; last seen ", "expected "+expectation(*r.Failed), r.Failed.LastSeen)
 	}
 	first, _, _ := strings.Cut(strings.TrimSpace(r.Reason), "\n")
-	return first
+	return r.named(first)
 }
 
 func expectation(f reports.Failure) string {
@@ -82,21 +83,32 @@ func (r account) text() string {
 	if r.UnexpectedPass == "" && (r.Verdict == reports.Pass || r.Verdict == reports.Skip) {
 		return r.line() + "\n"
 	}
+	return r.fullText()
+}
+
+func (r account) fullText() string {
 	var b textBlock
-	b.line(phrase.Join("   ", r.label()+" "+printable.Line(r.Name), printable.Line(r.place())))
+	if r.UnexpectedPass == "" && r.Verdict == reports.Pass {
+		b.line(r.line())
+	} else {
+		b.line(phrase.Join("   ", r.label()+" "+printable.Line(r.Name), printable.Line(r.place())))
+	}
 	if r.Rule != "" {
 		b.line("  " + printable.Short(r.Rule, maxFieldLength))
 	}
 	for _, field := range r.findings(maxTextFailures) {
 		b.field(field.Label, field.Text)
 	}
-	if r.Verdict != reports.Pass {
+	if r.UnexpectedPass == "" || r.Verdict != reports.Pass {
 		b.events(r)
 		b.exchanges(r.Exchanges)
 		b.lines("stack", firstLines(fromThePanic(r.stack()), maxStackLines))
 		if r.Verdict == reports.Error {
-			b.lines("log", lastLines(r.Log, maxLogLines))
+			b.lines("log", lastLines(r.named(r.Log), maxLogLines))
+		} else {
+			b.lines("log", r.tellingLines())
 		}
+		b.lines("names", r.generatedNames(b.String(), maxTextNames))
 	}
 	if r.Replay != "" {
 		// A command that is cut short would run something else.
@@ -111,7 +123,7 @@ type finding struct{ Label, Text string }
 func (r account) findings(maxFailures int) []finding {
 	var found []finding
 	if r.Failed == nil || r.Verdict == reports.Error {
-		found = append(found, finding{"reason", r.Reason})
+		found = append(found, finding{"reason", r.named(r.Reason)})
 	}
 	for i, failure := range r.Failures() {
 		if i == 0 {
@@ -132,17 +144,11 @@ func (r account) findings(maxFailures int) []finding {
 	return slices.DeleteFunc(found, func(f finding) bool { return f.Text == "" })
 }
 
-// shownLog is the end of the log, as much as a file has room for.
-func (r account) shownLog() string {
-	const maxLines = 200
-	return strings.Join(lastLines(r.Log, maxLines), "\n")
-}
-
 // stack is that of the subject's first panic.
 func (r account) stack() string {
 	if r.Record != nil {
 		for _, entry := range r.Record.Entries {
-			if entry.Crash != nil {
+			if entry.Crash != nil && entry.Crash.Stack != "" {
 				return entry.Crash.Stack
 			}
 		}
@@ -185,7 +191,11 @@ func (b *textBlock) events(r account) {
 	if end < start {
 		start = 0
 	}
-	told := r.tell(events[start:end+1], plot, maxTextEvents)
+	limit := maxTextEvents
+	if r.Verdict == reports.Pass {
+		limit = maxPassEvents
+	}
+	told := r.tell(events[start:end+1], plot, limit)
 	for i, skipped := range told.skipped {
 		if skipped > 0 {
 			b.line(fmt.Sprintf("%7s  %-7s  (%s left out)", "", "...", phrase.Counted(skipped, "line")))

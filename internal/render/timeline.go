@@ -1,9 +1,9 @@
 package render
 
 import (
+	"regexp"
 	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/machinesim/machinesim/reports"
 )
@@ -18,6 +18,16 @@ type timeline struct {
 // story returns the record's events, with those marked at which an invariant broke.
 func (r account) story() []event {
 	events := narrate(r.Record)
+	// A record repeats a few texts thousands of times.
+	named := map[string]string{}
+	for i := range events {
+		for _, text := range []*string{&events[i].text, &events[i].about} {
+			if _, done := named[*text]; !done {
+				named[*text] = r.named(*text)
+			}
+			*text = named[*text]
+		}
+	}
 	for _, failure := range r.Failures() {
 		if failure.Check != reports.CheckExpect && failure.Entry >= 0 && failure.Entry < len(events) {
 			e := &events[failure.Entry]
@@ -30,11 +40,15 @@ func (r account) story() []event {
 	return events
 }
 
-// focus is the entry at which the first check broke, or else the last.
+// focus is the entry at which the first check broke, or else the last. For a pass it is the last of the steps.
 func (r account) focus() int {
 	last := len(r.Record.Entries) - 1
 	if r.Failed != nil && r.Failed.Entry > 0 {
 		return min(r.Failed.Entry, last)
+	}
+	cleanup := slices.IndexFunc(r.Record.Entries, func(e reports.Entry) bool { return e.Stage == reports.StageCleanup })
+	if r.Verdict == reports.Pass && cleanup > 0 {
+		return cleanup - 1
 	}
 	return last
 }
@@ -85,11 +99,13 @@ func (r account) namedInFailure() map[string]bool {
 	if r.Failed == nil {
 		return named
 	}
-	for _, word := range strings.FieldsFunc(r.Failed.Expected+" "+r.Failed.LastSeen, func(c rune) bool {
-		return !unicode.IsLetter(c) && !unicode.IsDigit(c) && c != '-' && c != '.'
-	}) {
-		named[strings.TrimRight(word, ".")] = true
+	for _, word := range wordsOf(r.Failed.Expected + " " + r.Failed.LastSeen) {
+		named[word] = true
 	}
-	delete(named, "")
 	return named
 }
+
+// word takes "pool-a/1" as one, and "default/web" as two.
+var word = regexp.MustCompile(`[\pL\d]([\pL\d.-]*[\pL\d])?(/\d+\b)?`)
+
+func wordsOf(text string) []string { return word.FindAllString(text, -1) }

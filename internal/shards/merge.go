@@ -162,6 +162,8 @@ func (p part) identity() []input {
 	return []input{
 		{"subject", render.SubjectName(p.Subject)},
 		{"list of features", strings.Join(slices.Sorted(slices.Values(p.Subject.Features)), ",")},
+		{"list of declared writes", render.DeclaredWrites(p.Subject)},
+		{"--strict-views flag", fmt.Sprint(p.StrictViews)},
 		{"cluster", p.Cluster},
 		{"clock", p.Clock},
 		{"seed", fmt.Sprint(p.Seed)},

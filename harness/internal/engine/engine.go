@@ -50,7 +50,9 @@ type Job struct {
 	Observe func(reports.Entry)
 	// Secret, if set, gets the manifest of each Secret as the run writes it.
 	Secret func(value []byte)
-	// Log, if set, gets what the subject writes through klog.
+	// Began, if set, is given the run's clock, which any goroutine may read, before anything happens.
+	Began func(now func() time.Time)
+	// Log, if set, gets what the subject writes through klog and package log.
 	Log io.Writer
 	// StallLimit is the real time after which a run that makes no progress is given up.
 	StallLimit time.Duration
@@ -70,7 +72,7 @@ type Outcome struct {
 // Run runs a job on its clock, and then empties the server. It must be called outside any bubble,
 // and for one job at a time in a process. A panic on one of the subject's goroutines ends the process.
 func Run(t *testing.T, job Job) Outcome {
-	subject.PrepareProcess(job.Seed, job.Log)
+	subject.PrepareProcess(job.Seed, job.Log, job.Verbosity())
 	upstream, err := gateway.Dial(job.Server)
 	if err != nil {
 		return Outcome{Result: job.untrusted(err), Dirty: true}

@@ -26,6 +26,9 @@ func NewRecord(job Job) reports.Record {
 }
 
 func newRecorder(job Job, now func() time.Time) *recorder {
+	if job.Began != nil {
+		job.Began(now)
+	}
 	return &recorder{now: now, observe: job.Observe, record: NewRecord(job)}
 }
 

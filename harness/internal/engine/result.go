@@ -8,6 +8,7 @@ import (
 	"github.com/machinesim/machinesim/harness/internal/invariant"
 	"github.com/machinesim/machinesim/harness/internal/scenario"
 	"github.com/machinesim/machinesim/harness/internal/verdict"
+	"github.com/machinesim/machinesim/internal/machinenames"
 	"github.com/machinesim/machinesim/internal/tracehash"
 	"github.com/machinesim/machinesim/reports"
 )
@@ -55,12 +56,24 @@ func (r *run) result() reports.Result {
 
 func conclude(s *scenario.Scenario, record *reports.Record, judge *invariant.Judge, evidence verdict.Evidence) reports.Result {
 	judge.CatchUp(record.Entries)
+	aliases := machinenames.Of(record, func(machine string) string {
+		_, alias, _ := judge.Identify(machine)
+		return alias
+	})
+	named := func(failure reports.Failure) reports.Failure {
+		failure.Expected, failure.LastSeen = aliases.In(failure.Expected), aliases.In(failure.LastSeen)
+		return failure
+	}
+	if evidence.Unmet != nil {
+		evidence.Unmet = new(named(*evidence.Unmet))
+	}
 	for _, failure := range judge.Failures {
 		failure.Step, failure.Line = placeOf(record.Entries[:failure.Entry+1], len(s.Steps))
-		evidence.Broken = append(evidence.Broken, failure)
+		evidence.Broken = append(evidence.Broken, named(failure))
 	}
 	result := Describe(s, record.Seed)
 	result.Record, result.TraceHash, result.Judged = record, tracehash.Of(record), judge.Judged
+	result.Aliases = aliases
 	return verdict.Of(result, evidence)
 }
 

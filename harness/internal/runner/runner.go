@@ -94,6 +94,10 @@ func New(options Options) (_ *Runner, err error) {
 	}
 	r := &Runner{options: options, spec: options.Spec, compressed: chosen.KeepsToClock, api: api, secrets: secrets, shownController: shownController}
 	r.spec.Tested, r.spec.Own, r.spec.Program = chosen.Subject, options.Own != nil, program
+	if program != nil && r.spec.LogLevel != nil {
+		// Unasked, a program keeps its own verbosity, and need not know the flag.
+		program.Command = append(program.Command, fmt.Sprint("--v=", *r.spec.LogLevel))
+	}
 	r.spec.Tested.Features = slices.Compact(slices.Sorted(slices.Values(slices.Concat(chosen.Features, options.Features))))
 	if r.spec.Tested.Writes, err = declare(chosen.Writes, options.Writes); err != nil {
 		return nil, err
@@ -119,7 +123,8 @@ func declare(own []reports.DeclaredWrite, flags []string) ([]reports.DeclaredWri
 			return nil, fmt.Errorf("the declared write %q needs a kind and a field, as in Node:metadata.labels[example.com/state] or Pod:create", write)
 		}
 	}
-	return all, nil
+	slices.SortFunc(all, func(a, b reports.DeclaredWrite) int { return cmp.Compare(a.String(), b.String()) })
+	return slices.Compact(all), nil
 }
 
 func choose(options Options, program *runspec.Program) (subject.Subject, error) {
@@ -152,7 +157,7 @@ func choose(options Options, program *runspec.Program) (subject.Subject, error) 
 
 // NewReport returns a report that says what is tested where, and has no results.
 func (r *Runner) NewReport() *reports.Report {
-	return &reports.Report{Version: reports.FormatVersion, Subject: r.spec.Tested, Cluster: r.spec.Cluster.Name(), Clock: r.spec.ClockName()}
+	return &reports.Report{Version: reports.FormatVersion, Subject: r.spec.Tested, Cluster: r.spec.Cluster.Name(), Clock: r.spec.ClockName(), StrictViews: r.spec.StrictViews}
 }
 
 // Start does what must come before any scenario. Only its first call counts, and Run makes that call if need be.

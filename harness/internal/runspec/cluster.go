@@ -68,6 +68,8 @@ func (s *Spec) Choose(cluster, clock string) error {
 		return errors.New("--node-image needs --cluster kind")
 	case s.WallBudget < 0:
 		return fmt.Errorf("--wall-budget %s: it must be positive", s.WallBudget)
+	case s.Verbosity() < 0 || s.Verbosity() > maxLogLevel:
+		return fmt.Errorf("--log-level %d: it must be from 0 to %d", s.Verbosity(), maxLogLevel)
 	case c.Kind == Kind && !kindName.MatchString(c.Place):
 		return fmt.Errorf("--cluster kind:NAME: %q is not up to 50 lower-case letters, digits, dots and hyphens", c.Place)
 	}

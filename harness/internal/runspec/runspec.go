@@ -4,6 +4,7 @@ package runspec
 
 import (
 	"cmp"
+	"strconv"
 	"time"
 
 	"github.com/machinesim/machinesim/reports"
@@ -11,6 +12,13 @@ import (
 
 // DefaultWallBudget outlasts kube-controller-manager's longest wait, which is six minutes.
 const DefaultWallBudget = 10 * time.Minute
+
+const (
+	// DefaultLogLevel is the lowest at which the built-in controllers say why a pass failed.
+	DefaultLogLevel = 2
+	// Above maxLogLevel, client-go dumps the bodies of requests, Secrets too, in forms that redaction does not know.
+	maxLogLevel = 7
+)
 
 // Spec is the same for every scenario of a run. The zero value is envtest on the virtual clock.
 type Spec struct {
@@ -27,6 +35,8 @@ type Spec struct {
 	WallBudget time.Duration
 	// StrictViews serves the machine API only as the control cluster, and Nodes and pods only as the target.
 	StrictViews bool
+	// LogLevel is klog's verbosity, or nil for the default.
+	LogLevel *int
 }
 
 // Case is one run of one scenario.
@@ -52,6 +62,9 @@ type Program struct {
 
 // Budget is WallBudget, with its default.
 func (s Spec) Budget() time.Duration { return cmp.Or(s.WallBudget, DefaultWallBudget) }
+
+// Verbosity is LogLevel, with its default.
+func (s Spec) Verbosity() int { return *cmp.Or(s.LogLevel, new(DefaultLogLevel)) }
 
 // ClockName is the clock as a report names it.
 func (s Spec) ClockName() string {
@@ -80,6 +93,9 @@ func (s Spec) Flags() []string {
 	}
 	if s.StrictViews {
 		flags = append(flags, "--strict-views")
+	}
+	if s.LogLevel != nil {
+		flags = append(flags, "--log-level", strconv.Itoa(*s.LogLevel))
 	}
 	return flags
 }

@@ -5,8 +5,10 @@ import (
 	"flag"
 	"fmt"
 	"io"
+	"log"
 	"math/rand"
 	"os"
+	"strconv"
 	"strings"
 	"sync"
 
@@ -16,12 +18,15 @@ import (
 )
 
 // PrepareProcess resets the state that Kubernetes' libraries keep for a whole process. The log may be nil.
-func PrepareProcess(seed int64, log io.Writer) {
+func PrepareProcess(seed int64, out io.Writer, verbosity int) {
 	tameLibraries()
-	if log == nil {
-		log = io.Discard
+	if out == nil {
+		out = io.Discard
 	}
-	klog.SetOutput(log)
+	klog.SetOutput(out)
+	log.SetOutput(out)
+	// Setting any Level sets klog's own.
+	utilruntime.Must(new(klog.Level).Set(strconv.Itoa(verbosity)))
 	rand.Seed(seed) //nolint:staticcheck // client-go draws its back-off jitter from the global source.
 	utilrand.Seed(seed)
 }

@@ -16,13 +16,15 @@ import (
 // postMortem gives the result of a task whose worker did not finish it. Only a crash that is shown to be the
 // subject's is a failure. Anything else proves nothing.
 func (p *Process) postMortem(task runspec.Case, record *reports.Record, cause error) reports.Result {
-	trace, log := p.output.lastTraceback(), p.output.log.Lines(logLines)
+	trace := p.output.lastTraceback()
+	p.output.dropTraceback()
 	result := reports.Result{File: task.File, Seed: task.Seed}
 	s, err := mcm.Language.Parse(task.File, task.Text)
 	if err == nil {
 		result = engine.Describe(s, task.Seed)
 	}
-	result.Record, result.Log = record, strings.TrimSpace(log+"\n"+string(trace))
+	result.Record = record
+	result.Log = strings.TrimSpace(p.output.logOf(result) + "\n" + string(trace))
 
 	var exit exited
 	crash := reports.Crash{Message: trace.message(), Stack: string(trace)}
@@ -46,7 +48,7 @@ func (p *Process) postMortem(task runspec.Case, record *reports.Record, cause er
 	}
 	record.Entries = append(record.Entries, reports.Entry{Time: last.Time, Actor: reports.ActorSubject, Crash: &crash})
 	judged := engine.JudgeRecord(s, mcm.Dialect{}, record)
-	judged.Log = log
+	judged.Log = p.output.logOf(judged)
 	return judged
 }
 

@@ -22,7 +22,8 @@ import (
 const (
 	heartbeatInterval = 5 * time.Second
 	defaultPatience   = 2 * time.Minute
-	logLines          = 200
+	// logPatience is used up only if the subject has closed the worker's standard error.
+	logPatience = 2 * time.Second
 )
 
 // Options say how to start a worker.
@@ -147,7 +148,7 @@ func (p *Process) read(pipe *os.File) {
 
 // Run runs one task. Whatever goes wrong, the end of ctx included, shows in the result.
 func (p *Process) Run(ctx context.Context, task runspec.Case, kubeconfig string) Outcome {
-	p.output.reset()
+	logEnded := p.output.reset()
 	if kubeconfig != p.kubeconfig {
 		p.kubeconfig = kubeconfig
 		LearnKubeconfig(p.secrets, kubeconfig)
@@ -178,9 +179,12 @@ func (p *Process) Run(ctx context.Context, task runspec.Case, kubeconfig string)
 	}
 	result := last.Done.Result
 	result.Record = record
-	if (result.Verdict != reports.Pass || task.Program != nil) && result.Log == "" {
-		result.Log = p.output.log.Lines(logLines)
+	select {
+	case <-logEnded:
+	case <-time.After(logPatience):
 	}
+	// A run that stalled brings its stacks.
+	result.Log = strings.TrimSpace(p.output.logOf(result) + "\n" + result.Log)
 	return Outcome{Result: result, Dirty: last.Done.Dirty, Spent: last.Done.Spent || last.Done.Dirty}
 }
 

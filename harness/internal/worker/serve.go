@@ -53,14 +53,15 @@ func Serve(own ...Own) {
 	// A program that the subject starts must not keep the pipes open.
 	syscall.CloseOnExec(jobsFD)
 	syscall.CloseOnExec(messagesFD)
-	s := &server{own: own, messages: json.NewEncoder(os.NewFile(messagesFD, "messages"))}
+	s := &server{own: own, stderr: os.Stderr, messages: json.NewEncoder(os.NewFile(messagesFD, "messages"))}
 	// A synctest bubble needs a *testing.T, and this is the only way for a program to get one.
 	matchAll := func(_, _ string) (bool, error) { return true, nil }
 	testing.Main(matchAll, []testing.InternalTest{{Name: "Worker", F: s.serve}}, nil, nil)
 }
 
 type server struct {
-	own []Own
+	own    []Own
+	stderr io.Writer
 
 	mu       sync.Mutex
 	messages *json.Encoder
@@ -118,16 +119,21 @@ func (s *server) run(t *testing.T, next job) error {
 	if err != nil {
 		return err
 	}
+	log := &timedLog{out: s.stderr}
 	work := engine.Job{
 		Spec: next.Task.Spec, Scenario: parsed, Subject: chosen.Subject, Dialect: mcm.Dialect{}, Backend: chosen.Backend, Seed: next.Task.Seed, Server: config,
-		Observe: func(entry reports.Entry) { s.send(message{Entry: &entry}) }, Log: os.Stderr,
+		Observe: func(entry reports.Entry) {
+			log.advance(entry.Time)
+			s.send(message{Entry: &entry})
+		},
+		Log: log, Began: log.follow,
 		Secret: func(manifest []byte) { s.send(message{Secret: manifest}) },
 	}
 	if chosen.Driver != nil {
 		work.Backend = chosen.Driver.Backend(parsed)
 	}
 	if work.Program != nil {
-		work.Subject, work.Backend = provider.Attach(work.Program, parsed, os.Stderr, func(token string) { s.send(message{Token: token}) })
+		work.Subject, work.Backend = provider.Attach(work.Program, parsed, log, func(token string) { s.send(message{Token: token}) })
 	}
 	if chosen.Driver != nil || work.Program != nil {
 		work.Inapplicable = func(now *state.State, outcome operator.Outcome) string {
@@ -137,6 +143,7 @@ func (s *server) run(t *testing.T, next job) error {
 	work.Subject.Subject = work.Tested
 	s.send(message{Began: &began{engine.NewRecord(work)}})
 	outcome := engine.Run(t, work)
+	log.end()
 	s.send(message{Done: &done{Result: outcome.Result, Dirty: outcome.Dirty, Spent: spent()}})
 	return nil
 }

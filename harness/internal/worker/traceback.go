@@ -1,66 +1,9 @@
 package worker
 
 import (
-	"bytes"
 	"slices"
 	"strings"
-	"sync"
-
-	"github.com/machinesim/machinesim/internal/child"
 )
-
-const maxTracebackBytes = 64 << 10
-
-// output takes a worker's standard output and error. It keeps the end of the log, and apart from that the
-// beginning of the last traceback, which is where the runtime says what happened.
-type output struct {
-	log child.Tail
-
-	mu        sync.Mutex
-	line      []byte
-	traceback []byte
-}
-
-func (o *output) Write(p []byte) (int, error) {
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	for piece := range bytes.Lines(p) {
-		o.line = append(o.line, piece...)
-		if !bytes.HasSuffix(piece, []byte("\n")) && len(o.line) < maxTracebackBytes {
-			continue
-		}
-		switch {
-		case opensTraceback(o.line):
-			_, _ = o.log.Write(o.traceback)
-			o.traceback = slices.Clone(o.line)
-		case o.traceback == nil:
-			_, _ = o.log.Write(o.line)
-		case len(o.traceback) < maxTracebackBytes:
-			o.traceback = append(o.traceback, o.line...)
-		}
-		o.line = o.line[:0]
-	}
-	return len(p), nil
-}
-
-func (o *output) reset() {
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	o.log.Reset()
-	o.traceback = nil
-}
-
-func (o *output) lastTraceback() traceback {
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	return traceback(strings.TrimSpace(string(o.traceback)))
-}
-
-func opensTraceback(line []byte) bool {
-	return slices.ContainsFunc([]string{"panic: ", "fatal error: ", "SIGQUIT: "}, func(opening string) bool {
-		return bytes.HasPrefix(line, []byte(opening))
-	})
-}
 
 // traceback is what the Go runtime prints as it ends a process.
 type traceback string
