@@ -1,6 +1,6 @@
 version: 1
 name: api/control-cluster-down
-rule: A controller that loses the cluster with its Machines keeps their VMs, and catches up afterwards.
+rule: A controller that loses the cluster with its Machines deletes nothing, and catches up afterwards.
 settings: {orphanPeriod: 5m}
 given:
   pools: [{name: pool-a, replicas: 1}]
@@ -10,4 +10,4 @@ steps:
   - expect: {cloud: {vms: 1}, throughout: 12m}
   - heal: api-down
   - expect: {pool: pool-a, ready: 2, within: 6m}
-  - expect: {calls: delete, machine: pool-a/0, count: 0}
+  - expect: {calls: delete, count: 0}

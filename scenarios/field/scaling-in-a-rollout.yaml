@@ -11,4 +11,7 @@ steps:
   - scale: {pool: pool-a, replicas: 2}
   - expect: {pool: pool-a, phases: {Running: {atLeast: 2}}, throughout: 2m}
   - heal: never-join
-  - expect: {pool: pool-a, ready: 2, updated: 2, within: 10m}
+  # The VM that was made under the fault never joins, so its machine must first run out its creation timeout.
+  - expect: {pool: pool-a, ready: 2, updated: 2, within: 40m}
+  - expect: {pool: pool-a, phases: {Running: 2}}
+  - expect: {cloud: {vms: 2}}

@@ -16,6 +16,4 @@ steps:
   - heal: api-down
   - delete: {machine: worker-1}
   - expect: {machine: worker-1, gone: true, within: 5m}
-  # Caches come back after a back-off of their own. A drain before then is the matter of api/stale-pods.
-  - wait: 2m
   - expect: {workload: store, ready: 1}
