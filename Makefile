@@ -47,8 +47,8 @@ conformance: ## Run the suites on both controllers; narrow with CONTROLLER=, FOC
 	  case $$code in 0) ;; 1) status=1 ;; *) exit $$code ;; esac; \
 	done; exit $$status
 
-defects: setup ## Show which scenarios catch each deliberate defect, and fail if one survives
-	$(GO) test -count=1 -v ./harness/tests/defects
+defects: setup ## Show that the scenarios can fail: under each defect, and with each expectation negated
+	$(GO) test -count=1 -v -timeout 1h ./harness/tests/defects -ginkgo.label-filter='slow || !slow'
 
 BENCH ?= .
 bench: setup ## Measure what docs/performance.md reports; narrow with BENCH=Scale

@@ -29,6 +29,14 @@ jobs:
       - uses: ./.github/actions/setup
       - run: make test-slow
 
+  defects:
+    runs-on: ubuntu-latest
+    timeout-minutes: 60
+    steps:
+      - uses: actions/checkout@v4
+      - uses: ./.github/actions/setup
+      - run: make defects
+
   shard:
     runs-on: ubuntu-latest
     timeout-minutes: 30

@@ -16,52 +16,31 @@ import (
 	"github.com/machinesim/machinesim/reports"
 )
 
-// firstFinding explores for a minute at most, and returns nil if that finds nothing.
-func firstFinding(b *testing.B, options exploration.Options) *scenario.Scenario {
+// firstFinding explores for a minute at most.
+func firstFinding(b *testing.B, defect string) *scenario.Scenario {
 	b.Helper()
 	g := NewWithT(b)
-	options.Budget, options.MaxFindings, options.Out = time.Minute, 1, b.TempDir()
+	options := exploration.Options{Options: harness.Options{Defect: defect, Out: b.TempDir()}, Budget: time.Minute, MaxFindings: 1}
 	search, err := exploration.Load(options)
 	g.Expect(err).NotTo(HaveOccurred())
 	result, err := search.Run(b.Context())
 	g.Expect(err).NotTo(HaveOccurred())
-	if len(result.Findings) == 0 {
-		return nil
-	}
+	g.Expect(result.Findings).NotTo(BeEmpty(), "explore missed %s in %d cases", defect, result.Cases)
 	found, err := mcm.Language.Load(result.Findings[0])
 	g.Expect(err).NotTo(HaveOccurred())
 	return found[0]
 }
 
-// breaksAnInvariant asks the scenarios that catch a defect. A failed expectation ends a run, so where
-// one comes first they are run again without theirs.
-func breaksAnInvariant(b *testing.B, defect string) bool {
-	b.Helper()
-	options := harness.Options{Defect: defect, Jobs: 1}
-	for _, c := range slices.DeleteFunc(loadCatches(NewWithT(b)), func(c catch) bool { return c.Defect != defect }) {
-		if c.Check != reports.CheckExpect {
-			return true
-		}
-		options.Focus = append(options.Focus, c.Scenario)
-	}
-	return firstFinding(b, exploration.Options{Options: options, MaxCases: len(options.Focus)}) != nil
-}
-
 // BenchmarkExploreFinds does what `machinesim explore --defect NAME --findings 1` does, for each defect that
-// breaks an invariant.
+// fixtures/defects.yaml has an invariant catch. A miss fails it.
 func BenchmarkExploreFinds(b *testing.B) {
+	catches := loadCatches(NewWithT(b))
 	for _, defect := range reference.Defects() {
+		if !slices.ContainsFunc(catches, func(c catch) bool { return c.Defect == defect.Name && c.Check != reports.CheckExpect }) {
+			continue
+		}
 		b.Run(defect.Name, func(b *testing.B) {
-			if !breaksAnInvariant(b, defect.Name) {
-				b.Skip("it breaks no invariant")
-			}
-			b.ResetTimer()
-			found, steps := 0.0, 0
-			if finding := firstFinding(b, exploration.Options{Options: harness.Options{Defect: defect.Name}}); finding != nil {
-				found, steps = 1, explore.CountSteps(finding)
-			}
-			b.ReportMetric(found, "found")
-			b.ReportMetric(float64(steps), "steps")
+			b.ReportMetric(float64(explore.CountSteps(firstFinding(b, defect.Name))), "steps")
 		})
 	}
 }

@@ -42,6 +42,8 @@ type Config struct {
 	Settings reports.Settings
 	// Defect is empty, or the name of one of Defects.
 	Defect string
+	// Reached, if set, hears of each moment at which any defect would have changed what the controller does.
+	Reached func(defect string)
 }
 
 // Defect is one way to break the controller.
@@ -68,7 +70,12 @@ func Run(ctx context.Context, c Config) error {
 		if i < 0 {
 			return fmt.Errorf("the reference controller has no defect %q", c.Defect)
 		}
-		defects[i].Apply(parts)
+		defects[i].Apply(parts, func() bool { return true })
+	}
+	if c.Reached != nil {
+		for _, d := range defect.All() {
+			d.Apply(parts, func() bool { c.Reached(d.Name); return false })
+		}
 	}
 	parts.Run(ctx)
 	return nil

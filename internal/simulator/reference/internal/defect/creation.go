@@ -5,7 +5,9 @@ import (
 	"net/http"
 	"time"
 
+	"github.com/gardener/machine-controller-manager/pkg/apis/machine/v1alpha1"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
@@ -18,26 +20,37 @@ import (
 func creationDefects() []Defect {
 	return []Defect{
 		{"never-links-node", "Never finds a machine's Node.", func(c parts) {
-			c.Machines.Steps.NodeOf = func(*machine.Machine) *corev1.Node { return nil }
+			always(c, &c.Machines.Steps.NodeOf, nil)
 		}},
 		{"adopts-stale-node", "Links a machine to any Node of the right name, whatever its provider ID.", func(c parts) {
+			nodeOf := c.Machines.Steps.NodeOf
 			c.Machines.Steps.NodeOf = func(m *machine.Machine) *corev1.Node {
 				node := c.Objects.Nodes.Cached(m.Labels[kube.NodeLabel]).DeepCopy()
 				if node != nil {
 					node.Spec.ProviderID = m.Spec.ProviderID
 				}
+				if sound := nodeOf(m); equality.Semantic.DeepEqual(sound, node) || !c.strikes() {
+					return sound
+				}
 				return node
 			}
 		}},
 		{"creates-without-looking", "Creates a VM without asking whether the machine has one.", func(c parts) {
-			c.Machines.Steps.FindVM = func(context.Context, provider.Account, *machine.Machine) (provider.VM, *provider.Failure) {
-				return provider.VM{}, nil
+			find := c.Machines.Steps.FindVM
+			c.Machines.Steps.FindVM = func(ctx context.Context, a provider.Account, m *machine.Machine) (provider.VM, *provider.Failure) {
+				if c.strikes() {
+					return provider.VM{}, nil
+				}
+				return find(ctx, a, m)
 			}
 		}},
 		{"trusts-lagging-status", "Creates a VM again if the cloud does not show the new one yet.", func(c parts) {
 			create := c.Machines.Steps.CreateVM
 			c.Machines.Steps.CreateVM = func(ctx context.Context, a provider.Account, m *machine.Machine) (provider.VM, *provider.Failure) {
 				vm, failure := create(ctx, a, m)
+				if !c.strikes() {
+					return vm, failure
+				}
 				if seen, _ := c.Cloud.Find(ctx, a, m); failure == nil && seen.ProviderID == "" {
 					c.Loop.Sleep(c.Waits.Short)
 					return create(ctx, a, m)
@@ -49,18 +62,26 @@ func creationDefects() []Defect {
 		{"panics-on-short-name", "Cuts a bootstrap token's id from the last five bytes of any name.", func(c parts) {
 			create := c.Machines.Steps.CreateVM
 			c.Machines.Steps.CreateVM = func(ctx context.Context, a provider.Account, m *machine.Machine) (provider.VM, *provider.Failure) {
-				a.Secret.Data["tokenID"] = []byte(m.Name[len(m.Name)-5:])
+				if cut := len(m.Name) - 5; cut < 0 && c.strikes() {
+					a.Secret.Data["tokenID"] = []byte(m.Name[cut:])
+				}
 				return create(ctx, a, m)
 			}
 		}},
 		{"skips-initialization", "Calls a machine ready for its Node without initializing the VM.", func(c parts) {
-			c.Machines.Steps.InitializeVM = func(context.Context, provider.Account, *machine.Machine) *provider.Failure { return nil }
+			initialize := c.Machines.Steps.InitializeVM
+			c.Machines.Steps.InitializeVM = func(ctx context.Context, a provider.Account, m *machine.Machine) *provider.Failure {
+				if c.strikes() {
+					return nil
+				}
+				return initialize(ctx, a, m)
+			}
 		}},
 		{"collects-with-empty-cache", "Takes a failure to read the Machines for proof that there are none.", func(c parts) {
 			send := c.Objects.Machines.Send
 			c.Objects.Machines.Send = func(ctx context.Context, request kube.Request) ([]byte, error) {
 				switch reply, err := send(ctx, request); {
-				case err == nil || request.Method != http.MethodGet:
+				case err == nil || request.Method != http.MethodGet || !c.strikes():
 					return reply, err
 				case request.List:
 					return []byte("{}"), nil
@@ -70,8 +91,12 @@ func creationDefects() []Defect {
 			}
 		}},
 		{"collects-both-duplicates", "Takes each of two VMs with one machine's name for the other's duplicate.", collectsBothDuplicates},
+		{"deletes-vm-of-sick-node", "Deletes a VM as soon as its Node looks unhealthy, without deleting the machine.", deletesVMOfSickNode},
 		{"never-collects-orphans", "Leaves VMs that have no Machine running.", func(c parts) {
-			c.Machines.Steps.IsOrphan = func(string, map[string]string) bool { return false }
+			isOrphan := c.Machines.Steps.IsOrphan
+			c.Machines.Steps.IsOrphan = func(providerID string, listed map[string]string) bool {
+				return either(c, isOrphan(providerID, listed), false)
+			}
 		}},
 		{"failed-read-means-gone", "Checks each VM at start, and deletes the machine if the check fails for any reason.", failedReadMeansGone},
 	}
@@ -80,6 +105,9 @@ func creationDefects() []Defect {
 func deletesDuringCreate(c parts) {
 	create := c.Machines.Steps.CreateVM
 	c.Machines.Steps.CreateVM = func(ctx context.Context, a provider.Account, m *machine.Machine) (provider.VM, *provider.Failure) {
+		if !c.strikes() {
+			return create(ctx, a, m)
+		}
 		var vm provider.VM
 		var failure *provider.Failure
 		returned := false
@@ -101,11 +129,23 @@ func collectsBothDuplicates(c parts) {
 	isOrphan, condemned := c.Machines.Steps.IsOrphan, map[string]bool{}
 	c.Machines.Steps.IsOrphan = func(providerID string, listed map[string]string) bool {
 		for other, name := range listed {
-			if other != providerID && name == listed[providerID] {
+			if other != providerID && name == listed[providerID] && c.strikes() {
 				condemned[providerID] = true
 			}
 		}
 		return condemned[providerID] || isOrphan(providerID, listed)
+	}
+}
+
+func deletesVMOfSickNode(c parts) {
+	pass, deleted := c.Machines.Steps.Pass, map[string]bool{}
+	c.Machines.Steps.Pass = func(ctx context.Context, name string) (time.Time, error) {
+		if m := c.Objects.Machines.Cached(name); m != nil && m.Status.CurrentStatus.Phase == v1alpha1.MachineUnknown && !deleted[name] && c.strikes() {
+			if account, err := c.Machines.Account(m.Spec.Class.Name); err == nil {
+				deleted[name] = c.Machines.Steps.DeleteVM(ctx, account, m) == nil
+			}
+		}
+		return pass(ctx, name)
 	}
 }
 
@@ -114,7 +154,7 @@ func failedReadMeansGone(c parts) {
 	c.Machines.Steps.Pass = func(ctx context.Context, name string) (time.Time, error) {
 		m, first := c.Objects.Machines.Cached(name), !checked[name]
 		checked[name] = true
-		if first && m != nil && m.Spec.ProviderID != "" {
+		if first && m != nil && m.Spec.ProviderID != "" && c.strikes() {
 			if account, err := c.Machines.Account(m.Spec.Class.Name); err == nil {
 				if vm, _ := c.Cloud.Find(ctx, account, m); vm.ProviderID == "" {
 					return time.Time{}, c.Objects.Machines.Delete(ctx, m)

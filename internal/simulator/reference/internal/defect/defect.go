@@ -12,9 +12,12 @@ import (
 // Defect is one way to break the controller.
 type Defect struct {
 	Name, Description string
-	// Apply must be called before the controller runs.
-	Apply func(*controller.Controller)
+	wrap              func(parts)
 }
+
+// Apply must be called before the controller runs. The defect asks strikes each time it is about to depart from the
+// sound controller, and does so only if that says true.
+func (d Defect) Apply(c *controller.Controller, strikes func() bool) { d.wrap(parts{c, strikes}) }
 
 // All lists the defects, by name.
 func All() []Defect {
@@ -23,4 +26,21 @@ func All() []Defect {
 	return all
 }
 
-type parts = *controller.Controller
+type parts struct {
+	*controller.Controller
+	strikes func() bool
+}
+
+// either gives the wrong answer in place of the sound one, if they differ and the defect strikes.
+func either[T comparable](c parts, sound, wrong T) T {
+	if wrong != sound && c.strikes() {
+		return wrong
+	}
+	return sound
+}
+
+// always makes a step give one answer to every question.
+func always[Q any, A comparable](c parts, step *func(Q) A, wrong A) {
+	sound := *step
+	*step = func(question Q) A { return either(c, sound(question), wrong) }
+}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -14,11 +15,12 @@ import (
 
 func unlessSuspensionIsWaived(waived func(parts, *machine.Machine) bool) func(parts) {
 	return func(c parts) {
+		suspensions := c.Machines.Steps.Suspensions
 		c.Machines.Steps.Suspensions = func(m *machine.Machine) []machine.Suspension {
-			if waived(c, m) {
-				return nil
+			if sound := suspensions(m); len(sound) == 0 || !waived(c, m) || !c.strikes() {
+				return sound
 			}
-			return machine.Suspensions(m)
+			return nil
 		}
 	}
 }
@@ -36,31 +38,66 @@ func deletionDefects() []Defect {
 				return pool != nil && pool.DeletionTimestamp != nil
 			})},
 		{"suspension-needs-owner", "Ignores a suspension that names no owner.", func(c parts) {
+			suspensions := c.Machines.Steps.Suspensions
 			c.Machines.Steps.Suspensions = func(m *machine.Machine) []machine.Suspension {
-				return slices.DeleteFunc(machine.Suspensions(m), func(s machine.Suspension) bool { return s.Owner == "" })
+				return slices.DeleteFunc(suspensions(m), func(s machine.Suspension) bool { return s.Owner == "" && c.strikes() })
 			}
 		}},
 		{"leaks-nic", "Skips the driver's deletion if it finds no VM, which leaves a NIC or a disk behind.", func(c parts) {
 			deleteVM := c.Machines.Steps.DeleteVM
 			c.Machines.Steps.DeleteVM = func(ctx context.Context, a provider.Account, m *machine.Machine) *provider.Failure {
-				if vm, failure := c.Cloud.Find(ctx, a, m); failure == nil && vm.ProviderID == "" {
-					return nil
+				if c.strikes() {
+					if vm, failure := c.Cloud.Find(ctx, a, m); failure == nil && vm.ProviderID == "" {
+						return nil
+					}
 				}
 				return deleteVM(ctx, a, m)
 			}
 		}},
 		{"detaches-before-deleting", "Deletes no VM until its disks are detached, even if they cannot be.", func(c parts) {
-			c.Drainer.Steps.Detach = func(context.Context, string) {}
+			neverDetaches(c)
 			deleteVM := c.Machines.Steps.DeleteVM
 			c.Machines.Steps.DeleteVM = func(ctx context.Context, a provider.Account, m *machine.Machine) *provider.Failure {
-				if c.Objects.AttachmentsByNode.Count(m.Labels[kube.NodeLabel]) > 0 {
+				if c.Objects.AttachmentsByNode.Count(m.Labels[kube.NodeLabel]) > 0 && c.strikes() {
 					return provider.Decode(errors.New("cannot detach the VM's data disks"))
 				}
 				return deleteVM(ctx, a, m)
 			}
 		}},
 		{"leaves-node", "Deletes a machine's VM, but not its Node.", func(c parts) {
-			c.Machines.Steps.DeleteNode = func(context.Context, *corev1.Node) error { return nil }
+			deleteNode := c.Machines.Steps.DeleteNode
+			c.Machines.Steps.DeleteNode = func(ctx context.Context, node *corev1.Node) error {
+				if c.strikes() {
+					return nil
+				}
+				return deleteNode(ctx, node)
+			}
 		}},
+		{"gives-up-deleting", "Never asks the cloud again once it has refused to delete a VM.", givesUpDeleting},
+		{"strips-finalizers", "Takes other controllers' finalizers off a machine that is being deleted.", stripsFinalizers},
+	}
+}
+
+func givesUpDeleting(c parts) {
+	deleteVM, refusals := c.Machines.Steps.DeleteVM, map[string]*provider.Failure{}
+	c.Machines.Steps.DeleteVM = func(ctx context.Context, a provider.Account, m *machine.Machine) *provider.Failure {
+		if refusals[m.Name] == nil || !c.strikes() {
+			refusals[m.Name] = deleteVM(ctx, a, m)
+		}
+		return refusals[m.Name]
+	}
+}
+
+func stripsFinalizers(c parts) {
+	pass := c.Machines.Steps.Pass
+	c.Machines.Steps.Pass = func(ctx context.Context, name string) (time.Time, error) {
+		if m := c.Objects.Machines.Cached(name); m != nil && m.DeletionTimestamp != nil {
+			for _, finalizer := range m.Finalizers {
+				if finalizer != kube.Finalizer && c.strikes() {
+					return time.Time{}, c.Objects.Machines.RemoveFinalizer(ctx, m, finalizer)
+				}
+			}
+		}
+		return pass(ctx, name)
 	}
 }

@@ -10,8 +10,8 @@ import (
 
 	"github.com/machinesim/machinesim/internal/simulator/reference/internal/drain"
 	"github.com/machinesim/machinesim/internal/simulator/reference/internal/kube"
-	"github.com/machinesim/machinesim/internal/simulator/reference/internal/loop"
 	"github.com/machinesim/machinesim/internal/simulator/reference/internal/machine"
+	"github.com/machinesim/machinesim/internal/simulator/reference/internal/provider"
 )
 
 type forceStep = func(context.Context, *drain.Job, drain.Excuse) (drain.Progress, error)
@@ -20,7 +20,7 @@ type forceStep = func(context.Context, *drain.Job, drain.Excuse) (drain.Progress
 func instead(c parts, when drain.Excuse, replacement func(context.Context, *drain.Job, forceStep) (drain.Progress, error)) {
 	force := c.Drainer.Steps.Force
 	c.Drainer.Steps.Force = func(ctx context.Context, job *drain.Job, excuse drain.Excuse) (drain.Progress, error) {
-		if excuse == when {
+		if excuse == when && c.strikes() {
 			return replacement(ctx, job, force)
 		}
 		return force(ctx, job, excuse)
@@ -30,21 +30,37 @@ func instead(c parts, when drain.Excuse, replacement func(context.Context, *drai
 func withTerms(c parts, change func(*machine.Machine, *drain.Terms)) {
 	original := c.Machines.Steps.Terms
 	c.Machines.Steps.Terms = func(m *machine.Machine) drain.Terms {
-		terms := original(m)
-		change(m, &terms)
-		return terms
+		sound := original(m)
+		wrong := sound
+		change(m, &wrong)
+		return either(c, sound, wrong)
 	}
 }
 
 func drainDefects() []Defect {
 	return []Defect{
 		{"drain-without-node", "Insists on draining a machine that has no Node.", drainWithoutNode},
+		{"drains-other-nodes", "Evicts the pods of every Node for a machine that has none, as if an empty name matched them all.", drainsOtherNodes},
 		{"skips-drain", "Deletes a VM without draining its Node.", func(c parts) {
-			c.Drainer.Steps.Persuade = func(context.Context, *drain.Job) (drain.Progress, error) { return drain.Progress{Done: true}, nil }
+			persuade := c.Drainer.Steps.Persuade
+			c.Drainer.Steps.Persuade = func(ctx context.Context, job *drain.Job) (drain.Progress, error) {
+				if c.strikes() {
+					return drain.Progress{Done: true}, nil
+				}
+				return persuade(ctx, job)
+			}
 		}},
-		{"ignores-budgets", "Deletes pods in place of evicting them.", func(c parts) { c.Drainer.Steps.Evict = c.Objects.Pods.Delete }},
+		{"ignores-budgets", "Deletes pods in place of evicting them.", func(c parts) {
+			evict := c.Drainer.Steps.Evict
+			c.Drainer.Steps.Evict = func(ctx context.Context, pod *corev1.Pod) error {
+				if c.strikes() {
+					return c.Objects.Pods.Delete(ctx, pod)
+				}
+				return evict(ctx, pod)
+			}
+		}},
 		{"evicts-daemonsets", "Evicts DaemonSet and mirror pods too.", func(c parts) {
-			c.Drainer.Steps.Movable = func(*corev1.Pod) bool { return true }
+			always(c, &c.Drainer.Steps.Movable, true)
 		}},
 		{"force-honours-budgets", "Drains a machine with the label force-deletion like any other.", func(c parts) {
 			withTerms(c, func(_ *machine.Machine, terms *drain.Terms) { terms.Forced = false })
@@ -58,7 +74,10 @@ func drainDefects() []Defect {
 			})
 		}},
 		{"override-bypasses-all", "Bypasses every budget as soon as one is overridden.", func(c parts) {
-			c.Drainer.Steps.Overridden = func(terms drain.Terms, _ []*policyv1.PodDisruptionBudget) bool { return terms.IgnoredBudgets != "" }
+			overridden := c.Drainer.Steps.Overridden
+			c.Drainer.Steps.Overridden = func(terms drain.Terms, budgets []*policyv1.PodDisruptionBudget) bool {
+				return either(c, overridden(terms, budgets), terms.IgnoredBudgets != "")
+			}
 		}},
 		{"drain-timeout-starts-early", "Counts the drain timeout from before the deletion, so that an old machine is drained by force.", func(c parts) {
 			withTerms(c, func(m *machine.Machine, terms *drain.Terms) {
@@ -70,9 +89,9 @@ func drainDefects() []Defect {
 		{"blames-sound-budget", "Calls a budget misconfigured in the moment after it has let a pod go.", func(c parts) {
 			misconfigured := c.Drainer.Steps.Misconfigured
 			c.Drainer.Steps.Misconfigured = func(budget *policyv1.PodDisruptionBudget) bool {
-				budget = budget.DeepCopy()
-				budget.Status.DisruptedPods = nil
-				return misconfigured(budget)
+				misread := budget.DeepCopy()
+				misread.Status.DisruptedPods = nil
+				return either(c, misconfigured(budget), misconfigured(misread))
 			}
 		}},
 		{"skips-dead-node-drain", "Leaves the pods and volumes of a dead Node to Kubernetes.", func(c parts) {
@@ -86,19 +105,41 @@ func drainDefects() []Defect {
 			})
 		}},
 		{"waits-for-finalizer-pods", "Waits for a terminating pod for as long as it exists, past the drain timeout too.", func(c parts) {
-			c.Drainer.Steps.Overdue = func(*corev1.Pod) time.Time { return time.Time{} }
+			always(c, &c.Drainer.Steps.Overdue, time.Time{})
 			instead(c, drain.TimedOut, func(ctx context.Context, job *drain.Job, force forceStep) (drain.Progress, error) {
 				_, err := force(ctx, job, drain.TimedOut)
 				return drain.Progress{Done: len(c.Drainer.Pods(job.Node)) == 0}, err
 			})
 		}},
 		{"waits-for-nfs", "Waits for every volume to be attached elsewhere, even one that never is attached.", func(c parts) {
-			c.Drainer.Steps.Attaches = func(context.Context, *corev1.PersistentVolume) bool { return true }
+			attaches := c.Drainer.Steps.Attaches
+			c.Drainer.Steps.Attaches = func(ctx context.Context, volume *corev1.PersistentVolume) bool {
+				return either(c, attaches(ctx, volume), true)
+			}
 		}},
-		{"force-leaves-attachments", "Leaves a Node's VolumeAttachments behind in a forced drain.", func(c parts) {
-			c.Drainer.Steps.Detach = func(context.Context, string) {}
-		}},
+		{"force-leaves-attachments", "Leaves a Node's VolumeAttachments behind in a forced drain.", neverDetaches},
 		{"drains-starve-creation", "Has one set of workers for everything, and a drain holds its worker while it waits.", drainsStarveCreation},
+	}
+}
+
+func neverDetaches(c parts) {
+	detach := c.Drainer.Steps.Detach
+	c.Drainer.Steps.Detach = func(ctx context.Context, node string) {
+		if !c.strikes() {
+			detach(ctx, node)
+		}
+	}
+}
+
+func drainsOtherNodes(c parts) {
+	deleteVM := c.Machines.Steps.DeleteVM
+	c.Machines.Steps.DeleteVM = func(ctx context.Context, a provider.Account, m *machine.Machine) *provider.Failure {
+		for _, pod := range c.Objects.Pods.All() {
+			if len(m.Status.Conditions) == 0 && c.strikes() {
+				_ = c.Objects.Evict(ctx, pod)
+			}
+		}
+		return deleteVM(ctx, a, m)
 	}
 }
 
@@ -108,7 +149,7 @@ func drainWithoutNode(c parts) {
 		node, err := readNode(ctx, m)
 		// A machine that has had a Node has its conditions.
 		terms := c.Machines.Steps.Terms(m)
-		if err != nil || node != nil || len(m.Status.Conditions) > 0 || terms.Forced || !c.Loop.Now().Before(terms.Deadline) {
+		if err != nil || node != nil || len(m.Status.Conditions) > 0 || terms.Forced || !c.Loop.Now().Before(terms.Deadline) || !c.strikes() {
 			return node, err
 		}
 		_, err = c.Objects.Nodes.Read(ctx, "")
@@ -117,11 +158,11 @@ func drainWithoutNode(c parts) {
 }
 
 func drainsStarveCreation(c parts) {
-	c.Machines.Steps.Lane = func(string) loop.Lane { return 0 }
+	always(c, &c.Machines.Steps.Lane, 0)
 	advance := c.Machines.Steps.Drain
 	c.Machines.Steps.Drain = func(ctx context.Context, job *drain.Job) (drain.Progress, error) {
 		for {
-			if progress, err := advance(ctx, job); err != nil || progress.Done {
+			if progress, err := advance(ctx, job); err != nil || progress.Done || !c.strikes() {
 				return progress, err
 			}
 			c.Loop.Sleep(c.Waits.Short)

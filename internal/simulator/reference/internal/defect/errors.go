@@ -15,7 +15,9 @@ func publishing(change func(*v1alpha1.LastOperation)) func(parts) {
 	return func(c parts) {
 		publish := c.Machines.Steps.Publish
 		c.Machines.Steps.Publish = func(ctx context.Context, m *machine.Machine) error {
-			change(&m.Status.LastOperation)
+			wrong := m.Status.LastOperation
+			change(&wrong)
+			m.Status.LastOperation = either(c, m.Status.LastOperation, wrong)
 			return publish(ctx, m)
 		}
 	}
@@ -32,8 +34,9 @@ func errorDefects() []Defect {
 			}
 		})},
 		{"exhaustion-is-internal", "Reports a lack of capacity as Internal.", func(c parts) {
+			decode := c.Cloud.Decode
 			c.Cloud.Decode = func(err error) *provider.Failure {
-				if failure := provider.Decode(err); failure.Code != codes.ResourceExhausted {
+				if failure := decode(err); failure.Code != codes.ResourceExhausted || !c.strikes() {
 					return failure
 				}
 				original, _ := status.FromError(err)
@@ -41,8 +44,12 @@ func errorDefects() []Defect {
 			}
 		}},
 		{"bracket-loses-code", "Reads an error's code from its text, which a lone bracket defeats.", func(c parts) {
+			decode := c.Cloud.Decode
 			c.Cloud.Decode = func(err error) *provider.Failure {
 				decoded, ok := status.FromError(err)
+				if sound := decode(err); sound.Code == decoded.Code() && sound.Plain != ok || !c.strikes() {
+					return sound
+				}
 				return &provider.Failure{Code: decoded.Code(), Plain: !ok, Err: err}
 			}
 		}},
@@ -50,7 +57,7 @@ func errorDefects() []Defect {
 			create := c.Machines.Steps.CreateVM
 			c.Machines.Steps.CreateVM = func(ctx context.Context, a provider.Account, m *machine.Machine) (vm provider.VM, failure *provider.Failure) {
 				for range 50 {
-					if vm, failure = create(ctx, a, m); failure == nil {
+					if vm, failure = create(ctx, a, m); failure == nil || !c.strikes() {
 						break
 					}
 				}

@@ -1,0 +1,56 @@
+package defects
+
+import (
+	"fmt"
+	"os"
+	"strings"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+
+	"github.com/machinesim/machinesim/internal/simulator/reference"
+)
+
+var _ = Describe("docs/suites.md", func() {
+	var page string
+	var failedByMCM map[string]bool
+
+	BeforeEach(func() {
+		text, err := os.ReadFile(root + "docs/suites.md")
+		Expect(err).NotTo(HaveOccurred())
+		page, failedByMCM = string(text), map[string]bool{}
+		for _, entry := range loadFixture[map[string]any](Default, "known-failures/mcm.yaml") {
+			Expect(entry).To(HaveKeyWithValue("saw", Not(BeEmpty())), "another bug could pass for this one")
+			failedByMCM[fmt.Sprint(entry["name"])] = true
+		}
+	})
+
+	It("has the right counts", func() {
+		scenarios := builtIn()
+		var core, field int
+		for _, s := range scenarios {
+			if s.Profile() == "core" {
+				core++
+			}
+			if strings.HasPrefix(s.Name, "field/") {
+				field++
+			}
+		}
+		for what, count := range map[string]int{
+			"Scenarios":                                                    len(scenarios),
+			"Scenarios in the `core` profile":                              core,
+			"Scenarios in the suite `field`":                               field,
+			"Defects of the reference controller":                          len(reference.Defects()),
+			"Scenarios that no defect fails during their steps":            len(loadUncaught()),
+			"Scenarios that MCM is known to fail, always or on some seeds": len(failedByMCM),
+		} {
+			Expect(page).To(ContainSubstring("| %s | %d |", what, count))
+		}
+	})
+
+	It("has each known failure of MCM", func() {
+		for name := range failedByMCM {
+			Expect(page).To(ContainSubstring("| `%s` |", name))
+		}
+	})
+})
