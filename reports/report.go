@@ -58,6 +58,8 @@ type Result struct {
 	Verdict Verdict  `json:"verdict"`
 	Reason  string   `json:"reason,omitempty"`
 	Failed  *Failure `json:"failed,omitempty"`
+	// Misstep says that an Error is the scenario's own: its given world could not be built, or a step not be taken.
+	Misstep bool `json:"misstep,omitempty"`
 	// AlsoFailed lists the checks that broke later in the same run.
 	AlsoFailed []Failure `json:"alsoFailed,omitempty"`
 	// Judged counts, for each invariant, the entries that it had something to say about.

@@ -230,11 +230,14 @@ func (r *run) Began(step *reports.Step) {
 
 // Failed implements script.Run.
 func (r *run) Failed(step *reports.Step, cause error) {
-	if step == nil {
+	switch {
+	case step != nil:
+		r.GiveUp(verdict.Misstep{Cause: fmt.Errorf("%s:%d: %s: %w", r.Scenario.File, step.Line, step.Text, cause)})
+	case r.stage == reports.StageGiven:
+		r.GiveUp(verdict.Misstep{Cause: fmt.Errorf("%s: %s: %w", r.Scenario.File, r.stage, cause)})
+	default:
 		r.GiveUp(fmt.Errorf("%s: %s: %w", r.Scenario.File, r.stage, cause))
-		return
 	}
-	r.GiveUp(fmt.Errorf("%s:%d: %s: %w", r.Scenario.File, step.Line, step.Text, cause))
 }
 
 // Crashed implements subject.Run.

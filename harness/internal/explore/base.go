@@ -9,25 +9,37 @@ import (
 	"github.com/machinesim/machinesim/reports"
 )
 
-// learnKnown files the first breach of a listed scenario as a cause that is no news. Without its expectations it
-// may run on into a breach that is not listed. That one counts only if, as written, it fails just as listed.
-func (s *Search) learnKnown(ctx context.Context, t *trial, result reports.Result) error {
-	breaches := breachesIn(result)
-	if len(breaches) == 0 {
-		return nil
-	}
-	lists := func(entry known.Entry) bool {
-		return entry.Name == t.written.Name && entry.Check == breaches[0].Check
-	}
-	if !slices.ContainsFunc(s.options.Known, lists) {
-		if written, err := s.options.RunWritten(ctx, t.written); err != nil || written.Verdict != reports.KnownFailure {
-			return err
+// knownCause is one that an entry of the known failures describes.
+type knownCause struct {
+	cause
+	entry known.Entry
+}
+
+// describes leaves the step aside, since a case has other steps than the listed scenario.
+func describes(entry known.Entry, breach reports.Failure) bool {
+	entry.Step = breach.Step
+	return entry.Matches(breach)
+}
+
+// learnKnown files those breaches of a listed scenario that its entries describe. Any other is news.
+func (s *Search) learnKnown(t *trial, result reports.Result) {
+	s.knownMu.Lock()
+	defer s.knownMu.Unlock()
+	for _, breach := range breachesIn(result) {
+		for _, entry := range s.options.Known.Of(t.written.Name) {
+			if describes(entry, breach) {
+				s.known = append(s.known, knownCause{cause{[]symptom{symptomOf(breach, result.Record)}, adversities(t.scenario)}, entry})
+			}
 		}
 	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.causes = append(s.causes, &cause{symptoms: []string{symptomOf(breaches[0])}, adversities: adversities(t.scenario), known: true})
-	return nil
+}
+
+func (s *Search) isKnown(run *scenario.Scenario, breach reports.Failure, record *reports.Record) bool {
+	s.knownMu.Lock()
+	defer s.knownMu.Unlock()
+	return slices.ContainsFunc(s.known, func(c knownCause) bool {
+		return describes(c.entry, breach) && c.explains(symptomOf(breach, record), adversities(run))
+	})
 }
 
 // tryWritten keeps a search from passing around a base that `machinesim run` would fail.
@@ -48,5 +60,5 @@ func (s *Search) tryWritten(ctx context.Context, base *scenario.Scenario) error 
 // repeatsKnownFailure says whether a base that is not listed itself fails first by a known cause.
 func (s *Search) repeatsKnownFailure(base *scenario.Scenario, result reports.Result) bool {
 	return result.Verdict == reports.Fail && result.Failed != nil && !s.options.Known.Lists(base.Name) &&
-		slices.ContainsFunc(s.causes, func(c *cause) bool { return c.known && c.explains(symptomOf(*result.Failed), adversities(base)) })
+		s.isKnown(base, *result.Failed, result.Record)
 }

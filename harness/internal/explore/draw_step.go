@@ -2,7 +2,6 @@ package explore
 
 import (
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/machinesim/machinesim/harness/internal/scenario"
@@ -49,7 +48,7 @@ func (d drawer) creation(s *scenario.Scenario) *scenario.Create {
 }
 
 func (d drawer) recovery(from fault.Kind) scenario.Step {
-	if from == fault.CredentialsExpired {
+	if kind, _ := fault.Describe(from); slices.Contains(kind.Optional, "secret") {
 		return scenario.Step{Rotate: &scenario.Rotate{}}
 	}
 	return scenario.Step{Heal: new(scenario.Heal(from))}
@@ -129,13 +128,13 @@ func (d drawer) fault(c cast) *scenario.Inject {
 }
 
 func (d drawer) fill(inject *scenario.Inject, field string, c cast) {
-	inAPI := strings.HasPrefix(string(inject.Fault), "api-")
+	kind := inject.Describe()
 	switch {
 	case field == "machine" && len(c.machines) > 0:
 		inject.Machine = oneOf(d, c.machines...)
 	case field == "delay":
 		inject.Delay = min(d.span(), 2*time.Minute)
-	case field == "op" && slices.Contains([]fault.Kind{fault.CallError, fault.CloudError, fault.LostReply, fault.SlowCall, fault.Throttled, fault.PermissionDenied}, inject.Fault):
+	case field == "op" && (kind.Layer == fault.InDriver || kind.Has(fault.StrikesAnyRequest)):
 		inject.Op = oneOf(d, fault.Create, fault.Initialize, fault.Delete, fault.Status, fault.List)
 	case field == "code":
 		// NotFound and Unimplemented are left out: from a driver that does have the VM, they are lies.
@@ -144,13 +143,14 @@ func (d drawer) fill(inject *scenario.Inject, field string, c cast) {
 		inject.State = oneOf(d, "stopped", "failed")
 	case field == "type":
 		inject.Type = oneOf(d, "KernelDeadlock", "ReadonlyFilesystem", "DiskPressure")
-	case field == "cluster" && inject.Fault == fault.APIDown:
+	case field == "cluster" && !slices.Contains(kind.Optional, "resource"):
+		// A resource already implies its cluster.
 		inject.Cluster = oneOf(d, "control", "target")
-	case field == "status" && inAPI:
+	case field == "status" && kind.Layer == fault.InAPI:
 		inject.Status = oneOf(d, "403", "409", "429", "503")
-	case field == "resource" && inAPI:
+	case field == "resource" && kind.Has(fault.BreaksRequests):
 		inject.Resource = d.written()
-	case field == "resource" && inject.Fault == fault.StaleWatch:
+	case field == "resource" && kind.Layer == fault.InAPI:
 		inject.Resource = oneOf(d, "machines", "machinesets", "machinedeployments", "nodes", "pods", "poddisruptionbudgets")
 	case field == "resource":
 		inject.Resource = oneOf(d, "vm", "nic", "disk")

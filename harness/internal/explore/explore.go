@@ -9,7 +9,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
@@ -101,6 +100,9 @@ type Search struct {
 	brokenInARow int
 	// learned is signalled when a case ends, since that may give the supply more to offer.
 	learned *sync.Cond
+
+	knownMu sync.Mutex
+	known   []knownCause
 }
 
 // New prepares a search.
@@ -181,10 +183,10 @@ func (s *Search) try(ctx context.Context, t *trial) error {
 	}
 	result, err := s.options.Run(ctx, t.scenario)
 	if err == nil && t.known {
-		err = s.learnKnown(ctx, t, result)
+		s.learnKnown(t, result)
 	}
-	// A drawn step may name a machine that is gone by then. Such errors cite the file, and cost only the case.
-	broken := err == nil && result.Verdict == reports.Error && !strings.HasPrefix(result.Reason, caseFile+":")
+	// A drawn step may name a machine that is gone by then. That costs only the case.
+	broken := err == nil && result.Verdict == reports.Error && !result.Misstep
 
 	s.mu.Lock()
 	s.running--

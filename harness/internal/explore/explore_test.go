@@ -104,6 +104,26 @@ var _ = Describe("cases", func() {
 	)
 })
 
+var _ = Describe("a symptom", func() {
+	of := func(words string, entries ...reports.Entry) symptom {
+		return symptomOf(reports.Failure{Check: "a-rule", Entry: len(entries) - 1, LastSeen: words}, &reports.Record{Entries: entries})
+	}
+	change := func(action, resource, id string) reports.Entry {
+		return reports.Entry{Cloud: &reports.CloudChange{Action: action, Resource: resource, ID: id}}
+	}
+	end, nic := reports.Entry{Stage: reports.StageEnd}, change("created", "nic", "nic-1")
+
+	It("is the kinds that are left, whatever their names and the words", func() {
+		Expect(of("one", nic, end)).To(Equal(of("another", change("created", "vm", "vm-1"), change("vanished", "vm", "vm-1"), change("created", "nic", "nic-2"), end)))
+		Expect(of("", nic, end)).NotTo(Equal(of("", reports.Entry{Node: &reports.NodeState{Name: "a"}}, end)))
+	})
+
+	It("tells crashes apart by their place in the code", func() {
+		crash := func(stack string) symptom { return of("", reports.Entry{Crash: &reports.Crash{Stack: stack}}) }
+		Expect(crash("f(0xc01)\n\t/a.go:1 +0x1")).To(And(Equal(crash("f(0xc02)\n\t/a.go:1 +0x1")), Not(Equal(crash("f(0xc01)\n\t/a.go:2 +0x1")))))
+	})
+})
+
 var _ = Describe("a search", func() {
 	var (
 		options Options
@@ -207,16 +227,33 @@ var _ = Describe("a search", func() {
 		Expect([]int{search.Tally().Cases, len(ran)}).To(Equal([]int{200, 201}))
 	})
 
-	DescribeTable("takes an unlisted breach of a listed scenario for known only if it fails as listed", func(ctx context.Context, asWritten reports.Verdict, found int) {
+	DescribeTable("finds what a listed scenario breaks unless its entry describes that", func(ctx context.Context, check, saw string, found int) {
 		options.KnownElsewhere = []*scenario.Scenario{parse("steps: [{inject: {fault: throttled}}, {expect: {cloud: {vms: 1}}}]")}
-		options.Known = listed(reports.CheckExpect)
+		options.Known = known.Failures{{Name: "test/base", Check: check, Step: 7, Saw: saw}}
 		options.RunWritten = func(context.Context, *scenario.Scenario) (reports.Result, error) {
-			return reports.Result{Verdict: asWritten}, nil
+			return reports.Result{Verdict: reports.KnownFailure}, nil
 		}
 		judgeBy(under("throttled"))
 		Expect(New(options).Run(ctx)).To(Succeed())
 		Expect(findings()).To(HaveLen(found))
-	}, Entry(nil, reports.KnownFailure, 0), Entry(nil, reports.Fail, 1))
+	},
+		Entry("the same check and words", "no-leaks", "NIC", 0),
+		Entry("other words", "no-leaks", "Node", 1),
+		Entry("an expectation", reports.CheckExpect, "", 1))
+
+	It("tells a step that cannot be taken from a failure of the harness, whatever the words", func(ctx context.Context) {
+		options.MaxCases = 1
+		results := []reports.Result{
+			{Verdict: reports.Error, Reason: "no such machine", Misstep: true}, {Verdict: reports.Error, Reason: caseFile + ": teardown: EOF"},
+		}
+		options.Run = func(context.Context, *scenario.Scenario) (next reports.Result, _ error) {
+			next, results = results[0], results[1:]
+			return next, nil
+		}
+		search := New(options)
+		Expect(search.Run(ctx)).To(Succeed())
+		Expect(search.Tally()).To(And(HaveField("Broken", 1), HaveField("Skipped", HaveKeyWithValue("a drawn step could not be taken", 1))))
+	})
 
 	It("counts skipped cases apart, by their reason", func(ctx context.Context) {
 		options.MaxCases = 3

@@ -3,9 +3,7 @@ package explore
 import (
 	"context"
 	"slices"
-	"strings"
 	"time"
-	"unicode"
 
 	"github.com/machinesim/machinesim/harness/internal/scenario"
 	"github.com/machinesim/machinesim/reports"
@@ -31,27 +29,15 @@ type Finding struct {
 	Shrunk bool
 }
 
-// cause groups the cases that break one invariant in the same words, under the same adversities or more.
+// cause groups the cases that have one symptom, under the same adversities or more.
 type cause struct {
-	symptoms, adversities []string
-	// known says that a known failure has it.
-	known bool
+	symptoms    []symptom
+	adversities []string
 }
 
-func (c *cause) explains(symptom string, adversities []string) bool {
+func (c *cause) explains(seen symptom, adversities []string) bool {
 	missing := func(needed string) bool { return !slices.Contains(adversities, needed) }
-	return slices.Contains(c.symptoms, symptom) && !slices.ContainsFunc(c.adversities, missing)
-}
-
-// symptomOf is a breach's words, less names, numbers and repeats.
-func symptomOf(breach reports.Failure) string {
-	sentence, _, _ := strings.Cut(breach.LastSeen, ". ")
-	words := strings.FieldsFunc(sentence, func(r rune) bool { return strings.ContainsRune(" ,.:()", r) })
-	words = slices.DeleteFunc(words, func(word string) bool {
-		return word == "and" || word == "more" || strings.ContainsFunc(word, func(r rune) bool { return !unicode.IsLetter(r) })
-	})
-	slices.Sort(words)
-	return breach.Check + ": " + strings.Join(slices.Compact(words), " ")
+	return slices.Contains(c.symptoms, seen) && !slices.ContainsFunc(c.adversities, missing)
 }
 
 // breachesIn leaves out a given world that never turned healthy, which is no invariant.
@@ -70,9 +56,9 @@ func (s *Search) follow(ctx context.Context, t *trial, result reports.Result) er
 		return nil
 	}
 	// While this is shrunk it needs no adversity, and so stands for every case with its symptom.
-	claim := &cause{symptoms: []string{symptomOf(breaches[0])}}
+	claim := &cause{symptoms: []symptom{symptomOf(breaches[0], result.Record)}}
 	s.mu.Lock()
-	isNew := s.causeOf(claim.symptoms[0], adversities(t.scenario)) == nil
+	isNew := !s.isKnown(t.scenario, breaches[0], result.Record) && s.causeOf(claim.symptoms[0], adversities(t.scenario)) == nil
 	if isNew {
 		s.causes = append(s.causes, claim)
 	}
@@ -83,13 +69,13 @@ func (s *Search) follow(ctx context.Context, t *trial, result reports.Result) er
 	return s.investigate(ctx, claim, Finding{Scenario: t.scenario, Breach: breaches[0], Result: result, Found: time.Since(s.began)})
 }
 
-func (s *Search) causeOf(symptom string, adversities []string) *cause {
+func (s *Search) causeOf(seen symptom, adversities []string) *cause {
 	alike := 0
 	for _, c := range s.causes {
-		if slices.Contains(c.symptoms, symptom) {
+		if slices.Contains(c.symptoms, seen) {
 			alike++
 		}
-		if c.explains(symptom, adversities) || alike >= maxCausesOfASymptom {
+		if c.explains(seen, adversities) || alike >= maxCausesOfASymptom {
 			return c
 		}
 	}
@@ -134,13 +120,13 @@ func (s *Search) settle(claim *cause, finding Finding) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.withdraw(claim)
-	symptom, needed := symptomOf(finding.Breach), adversities(finding.Scenario)
-	if earlier := s.causeOf(symptom, needed); earlier != nil {
+	seen, needed := symptomOf(finding.Breach, finding.Result.Record), adversities(finding.Scenario)
+	if earlier := s.causeOf(seen, needed); earlier != nil {
 		earlier.symptoms = append(earlier.symptoms, claim.symptoms...)
 		s.tally.Findings--
 		return false
 	}
-	claim.symptoms, claim.adversities = append(claim.symptoms, symptom), needed
+	claim.symptoms, claim.adversities = append(claim.symptoms, seen), needed
 	s.causes = append(s.causes, claim)
 	return true
 }
@@ -171,11 +157,12 @@ func (s *Search) shrinkFinding(ctx context.Context, finding Finding) (Finding, e
 }
 
 // rerun says whether a scenario breaks the finding's invariant first, every time, and gives the finding in that form.
+// A form whose breach is known does not count, or shrinking could lose a new fault in an old one.
 func (s *Search) rerun(ctx context.Context, finding Finding, form *scenario.Scenario, times int) (Finding, bool, error) {
 	for range times {
 		result, err := s.options.Run(ctx, form)
 		breaches := breachesIn(result)
-		if err != nil || len(breaches) == 0 || breaches[0].Check != finding.Breach.Check {
+		if err != nil || len(breaches) == 0 || breaches[0].Check != finding.Breach.Check || s.isKnown(form, breaches[0], result.Record) {
 			return finding, false, err
 		}
 		finding.Scenario, finding.Breach, finding.Result = form, breaches[0], result

@@ -4,6 +4,7 @@ package verdict
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -29,6 +30,11 @@ type Evidence struct {
 	Inapplicable string
 }
 
+// Misstep is a cause among Unproven that lies in the scenario: a given world or a step that cannot be carried out.
+type Misstep struct{ Cause error }
+
+func (m Misstep) Error() string { return m.Cause.Error() }
+
 // Lapse may be the cause of any failure from its entry on.
 type Lapse struct {
 	What  string
@@ -42,7 +48,7 @@ func Of(result reports.Result, e Evidence) reports.Result {
 		failures = append(failures, *e.Unmet)
 	}
 	slices.SortStableFunc(failures, func(a, b reports.Failure) int { return cmp.Compare(a.Entry, b.Entry) })
-	result.Failed, result.AlsoFailed, result.Reason = nil, nil, ""
+	result.Failed, result.AlsoFailed, result.Reason, result.Misstep = nil, nil, "", false
 	switch {
 	case e.Untrusted != nil:
 		result.Verdict, result.Reason = reports.Error, e.Untrusted.Error()
@@ -60,6 +66,7 @@ func Of(result reports.Result, e Evidence) reports.Result {
 			reasons[i] = cause.Error()
 		}
 		result.Verdict, result.Reason = reports.Error, strings.Join(reasons, "; ")
+		result.Misstep = errors.As(e.Unproven[0], &Misstep{})
 	case e.Lapse != nil:
 		result.Verdict, result.Reason = reports.Pass, e.Lapse.What
 	default:
