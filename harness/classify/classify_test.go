@@ -121,7 +121,7 @@ var _ = Describe("Classify", func() {
 		Entry(nil, "AllocationFailed", true, true),
 		Entry(nil, "InvalidParameterValue", true, false),
 		Entry(nil, "SDK.CanNotResolveEndpoint", true, true),
-		Entry(nil, "failed calling webhook", true, false),
+		Entry(nil, `failed calling webhook "guard.example.com": 401 Unauthorized`, false, true),
 		Entry(nil, "something else", false, true),
 	)
 

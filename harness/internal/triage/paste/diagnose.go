@@ -203,7 +203,7 @@ func (c *machineCase) refused() bool {
 		return true
 	}
 	category := classify.Classify("", operation.Description).Category
-	return category != "" && category != classify.ProblematicWebhook && !operation.BlamesBudget()
+	return category != "" && !operation.BlamesBudget()
 }
 
 func (c *machineCase) sickness() snapshot.Condition {
