@@ -4,18 +4,15 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io"
 	"os"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
-	"k8s.io/client-go/rest"
-	"k8s.io/client-go/tools/clientcmd"
 
 	"github.com/machinesim/machinesim/harness/internal/triage/paste"
+	"github.com/machinesim/machinesim/internal/kubeconfig"
 	"github.com/machinesim/machinesim/internal/printable"
-	"github.com/machinesim/machinesim/internal/redact"
 )
 
 // sourceFlags are how import and validate are pointed at a live cluster.
@@ -40,33 +37,12 @@ func (f *sourceFlags) source(cmd *cobra.Command, paths []string) (paste.Source, 
 	case len(paths) > 0:
 		return source, errors.New("give files or --kubeconfig, not both")
 	case f.targetKubeconfig != "":
-		if source.Target, err = readNamedKubeconfig(f.targetKubeconfig); err != nil {
+		if _, source.Target, err = kubeconfig.Load(f.targetKubeconfig); err != nil {
 			return source, err
 		}
 	}
-	source.Control, err = readNamedKubeconfig(f.kubeconfig)
+	_, source.Control, err = kubeconfig.Load(f.kubeconfig)
 	return source, err
-}
-
-// readNamedKubeconfig never falls back to $KUBECONFIG, the home folder or a pod's service account.
-func readNamedKubeconfig(path string) (*rest.Config, error) {
-	file, err := clientcmd.LoadFromFile(path)
-	if err == nil {
-		err = clientcmd.ResolveLocalPaths(file)
-	}
-	// A parser's error may quote the file.
-	var secrets redact.Secrets
-	if err != nil {
-		return nil, fmt.Errorf("kubeconfig %s: %w", path, secrets.Error(err))
-	}
-	config, err := clientcmd.NewNonInteractiveClientConfig(*file, "", &clientcmd.ConfigOverrides{}, nil).ClientConfig()
-	if clientcmd.IsEmptyConfig(err) {
-		err = errors.New("its current context names no cluster")
-	}
-	if err != nil {
-		return nil, fmt.Errorf("kubeconfig %s: %w", path, secrets.Error(err))
-	}
-	return config, nil
 }
 
 // stdinIfPiped stands in for a missing argument, unless the command would then wait for typing.

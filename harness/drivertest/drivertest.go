@@ -14,6 +14,8 @@ import (
 	"strings"
 	"testing"
 
+	"al.essio.dev/pkg/shellescape"
+
 	"github.com/machinesim/machinesim/harness/drivertest/internal/checks"
 	"github.com/machinesim/machinesim/internal/printable"
 	"github.com/machinesim/machinesim/internal/render"
@@ -85,5 +87,5 @@ func goTestCommand(testName string) string {
 	for level := range strings.SplitSeq(testName, "/") {
 		pattern = append(pattern, "^"+regexp.QuoteMeta(level)+"$")
 	}
-	return "go test -v -run '" + strings.ReplaceAll(strings.Join(pattern, "/"), "'", `'\''`) + "'"
+	return "go test -v -run " + shellescape.Quote(strings.Join(pattern, "/"))
 }

@@ -9,7 +9,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -36,9 +35,9 @@ type Binaries struct {
 	Paths map[string]string
 }
 
-// Find looks for etcd, kube-apiserver and any others named: in KUBEBUILDER_ASSETS, the user's cache, and PATH.
-// If no one of these has them all, or one in the cache does not run, it installs them into the cache, and says so
-// on progress. One that does not run anywhere else is an error.
+// Find looks for etcd, kube-apiserver and any others named. If KUBEBUILDER_ASSETS is set, they must be there.
+// Otherwise it tries the cache and PATH. If neither has them all, or one in the cache does not run, it installs them
+// into the cache, and says so on progress. One that does not run anywhere else is an error.
 func Find(ctx context.Context, progress io.Writer, others ...string) (Binaries, error) {
 	if progress == nil {
 		progress = io.Discard
@@ -48,7 +47,8 @@ func Find(ctx context.Context, progress io.Writer, others ...string) (Binaries, 
 		if found, ok := inFolder("KUBEBUILDER_ASSETS", dir, names); ok {
 			return found.unlessDamaged(ctx, "unset KUBEBUILDER_ASSETS")
 		}
-		_, _ = fmt.Fprintf(progress, "KUBEBUILDER_ASSETS (%q) does not hold all of %s; looking elsewhere\n", dir, strings.Join(names, ", "))
+		return Binaries{}, fmt.Errorf("KUBEBUILDER_ASSETS (%q) does not hold all of %s. Add what is missing; or unset KUBEBUILDER_ASSETS, and machinesim installs its own",
+			dir, strings.Join(names, ", "))
 	}
 	cache, cacheErr := CacheDir()
 	if cacheErr == nil {
@@ -60,11 +60,6 @@ func Find(ctx context.Context, progress io.Writer, others ...string) (Binaries, 
 		case damage != nil:
 			_, _ = fmt.Fprintln(progress, damage)
 			return install(ctx, progress, cache, names)
-		}
-	}
-	for _, dir := range setupEnvtestFolders() {
-		if found, ok := inFolder("setup-envtest's store", dir, names); ok {
-			return found.unlessDamaged(ctx, "remove it")
 		}
 	}
 	if found, ok := onPath(names); ok {
@@ -100,23 +95,6 @@ func inCache(ctx context.Context, cache string, names []string) (_ Binaries, ok 
 		}
 	}
 	return Binaries{}, false, damage
-}
-
-// setupEnvtestFolders lists what setup-envtest has fetched of our minor version.
-func setupEnvtestFolders() []string {
-	home, err := os.UserHomeDir()
-	if err != nil {
-		return nil
-	}
-	store := filepath.Join(home, ".local", "share", "kubebuilder-envtest")
-	if runtime.GOOS == "darwin" {
-		store = filepath.Join(home, "Library", "Application Support", "io.kubebuilder.envtest")
-	} else if data := os.Getenv("XDG_DATA_HOME"); data != "" {
-		store = filepath.Join(data, "kubebuilder-envtest")
-	}
-	folders, _ := filepath.Glob(filepath.Join(store, "k8s", kubernetesMinor+".*-"+runtime.GOOS+"-"+runtime.GOARCH))
-	slices.Reverse(folders)
-	return folders
 }
 
 // inFolder finds files of these names, whether or not they run.

@@ -4,8 +4,6 @@ import (
 	"context"
 	"os"
 	"path/filepath"
-
-	"k8s.io/apimachinery/pkg/util/version"
 )
 
 // etcd has no authentication, so it listens on sockets in the plane's private folder. It wants their names
@@ -24,13 +22,7 @@ func (p *Plane) startEtcd(ctx context.Context) error {
 		"--initial-cluster=default=" + etcdPeerURL,
 		// By default etcd keeps the last 100,000 writes in memory.
 		"--snapshot-count=10000",
-	}
-	installed, err := p.binaries.Version(ctx, Etcd)
-	if err != nil {
-		return err
-	}
-	if parsed, err := version.ParseGeneric(installed); err == nil && parsed.AtLeast(version.MustParseGeneric("3.4.10")) {
-		flags = append(flags, "--unsafe-no-fsync")
+		"--unsafe-no-fsync",
 	}
 	if err := p.Launch(Etcd, flags...); err != nil {
 		return err

@@ -85,7 +85,7 @@ var _ = Describe("Find", func() {
 		index = server.URL + "/index.yaml"
 		for name, value := range map[string]string{
 			"MACHINESIM_ENVTEST_INDEX": index, "MACHINESIM_CACHE": cache, "PATH": path,
-			"HOME": GinkgoT().TempDir(), "XDG_DATA_HOME": "", "KUBEBUILDER_ASSETS": "",
+			"HOME": GinkgoT().TempDir(), "KUBEBUILDER_ASSETS": "",
 		} {
 			GinkgoT().Setenv(name, value)
 		}
@@ -95,10 +95,10 @@ var _ = Describe("Find", func() {
 		writePrograms(path, "1")
 		Expect(found(ctx)).To(Equal("1 in PATH"))
 		writePrograms(filepath.Join(cache, "envtest-1.34", "bin"), "2")
+		Expect(found(ctx)).To(Equal("2 in the cache"))
 		assets := GinkgoT().TempDir()
 		GinkgoT().Setenv("KUBEBUILDER_ASSETS", assets)
-		Expect(found(ctx)).To(Equal("2 in the cache"))
-		Expect(progress).To(gbytes.Say("KUBEBUILDER_ASSETS .* does not hold"))
+		Expect(controlplane.Find(ctx, progress)).Error().To(MatchError(MatchRegexp("KUBEBUILDER_ASSETS .* does not hold all of etcd, kube-apiserver")))
 		writePrograms(assets, "3")
 		Expect(found(ctx)).To(Equal("3 in KUBEBUILDER_ASSETS"))
 		Expect(downloads.Load()).To(BeZero())

@@ -13,6 +13,7 @@ import (
 	"k8s.io/client-go/tools/clientcmd"
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
 
+	"github.com/machinesim/machinesim/internal/kubeconfig"
 	"github.com/machinesim/machinesim/internal/scratch"
 )
 
@@ -27,21 +28,10 @@ func CheckKubeconfig(path string) (string, error) {
 	return filepath.Abs(path)
 }
 
-// loadKubeconfig reads the current context of just that file, with none of the usual fallbacks.
 func loadKubeconfig(path string) (*clientcmdapi.Config, *rest.Config, error) {
-	file, err := clientcmd.LoadFromFile(path)
-	if err == nil && file.CurrentContext == "" {
-		err = errors.New("it has no current-context")
-	}
-	if err == nil {
-		err = errors.Join(clientcmd.ResolveLocalPaths(file), clientcmdapi.MinifyConfig(file))
-	}
-	var config *rest.Config
-	if err == nil {
-		config, err = clientcmd.NewDefaultClientConfig(*file, nil).ClientConfig()
-	}
+	file, config, err := kubeconfig.Load(path)
 	if err != nil {
-		return nil, nil, fmt.Errorf("the kubeconfig %s: %w", path, err)
+		return nil, nil, err
 	}
 	config.QPS, config.WarningHandler = -1, rest.NoWarnings{}
 	return file, config, nil

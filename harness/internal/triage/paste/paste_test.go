@@ -80,17 +80,16 @@ func inUTF16(order utf16.Endianness, mark utf16.BOMPolicy) func(string) string {
 
 // savings are the ways in which a text reaches a bug report.
 var savings = map[string]func(string) string{
-	"CRLF":                  eachLine("", "\r"),
-	"CR":                    strings.NewReplacer("\n", "\r").Replace,
-	"byte-order mark":       func(text string) string { return "\uFEFF" + text },
-	"UTF-16":                inUTF16(utf16.LittleEndian, utf16.UseBOM),
-	"UTF-16, big-endian":    inUTF16(utf16.BigEndian, utf16.UseBOM),
-	"UTF-16 without a mark": inUTF16(utf16.LittleEndian, utf16.IgnoreBOM),
-	"quoted":                eachLine("> ", ""),
-	"quoted tightly":        eachLine(">", ""),
-	"quoted twice":          eachLine("> > ", ""),
-	"indented":              eachLine("    ", ""),
-	"coloured lines":        eachLine("\x1b[1;32m", "\x1b[0m\x1b[K"),
+	"CRLF":               eachLine("", "\r"),
+	"CR":                 strings.NewReplacer("\n", "\r").Replace,
+	"byte-order mark":    func(text string) string { return "\uFEFF" + text },
+	"UTF-16":             inUTF16(utf16.LittleEndian, utf16.UseBOM),
+	"UTF-16, big-endian": inUTF16(utf16.BigEndian, utf16.UseBOM),
+	"quoted":             eachLine("> ", ""),
+	"quoted tightly":     eachLine(">", ""),
+	"quoted twice":       eachLine("> > ", ""),
+	"indented":           eachLine("    ", ""),
+	"coloured lines":     eachLine("\x1b[1;32m", "\x1b[0m\x1b[K"),
 	"coloured keys": func(text string) string {
 		return regexp.MustCompile(`(\w+):`).ReplaceAllString(text, "\x1b[36m$1\x1b[0m:")
 	},
@@ -282,10 +281,15 @@ var _ = Describe("Import", func() {
 		folder := filepath.Join(root, "namespaces", "a", "machine.sapcloud.io", "machines")
 		Expect(os.MkdirAll(folder, 0o700)).To(Succeed())
 		Expect(os.WriteFile(filepath.Join(folder, "m-1.yaml"), []byte("metadata:\n  deletionTimestamp: 2030-01-01T00:00:00Z\n"), 0o600)).To(Succeed())
-		Expect(os.WriteFile(filepath.Join(root, "a.png"), []byte("\x89PNG\r\n"), 0o600)).To(Succeed())
+		Expect(os.WriteFile(filepath.Join(root, "a.png"), []byte("\x89PNG\r\n\x1a\n\x00\x00\x00\rIHDR"), 0o600)).To(Succeed())
 		draft, err := paste.Import(ctx, paste.Source{Paths: []string{root}}, "m-1")
 		Expect(err).NotTo(HaveOccurred())
 		Expect(draft.Notes).To(ContainElement(ContainSubstring("a.png: not text")))
+	})
+
+	It("says how to save UTF-16 that has no mark", func(ctx context.Context) {
+		saved := strings.NewReader(inUTF16(utf16.LittleEndian, utf16.IgnoreBOM)("kind: Machine\nmetadata: {name: m-1}\n"))
+		Expect(paste.Import(ctx, paste.Source{Paths: []string{"-"}, Stdin: saved}, "")).Error().To(MatchError(ContainSubstring("stdin: not text: save the file as UTF-8")))
 	})
 
 	It("refuses input over the limit before it reads any", func(ctx context.Context) {

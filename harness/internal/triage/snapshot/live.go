@@ -9,11 +9,14 @@ import (
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/fields"
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/discovery"
 	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/rest"
+	"k8s.io/client-go/tools/pager"
 
 	"github.com/machinesim/machinesim/harness/internal/triage/snapshot/shape"
 )
@@ -21,11 +24,8 @@ import (
 // ErrCluster marks an error as a live cluster's, not the input's.
 var ErrCluster = errors.New("cannot read the cluster")
 
-const (
-	pageSize = 500
-	// With more Nodes being drained than this, one list of all pods is cheaper than a list for each.
-	maxPodLists = 20
-)
+// With more Nodes being drained than this, one list of all pods is cheaper than a list for each.
+const maxPodLists = 20
 
 type readOnly struct{ next http.RoundTripper }
 
@@ -126,17 +126,12 @@ func (r *reader) list(ctx context.Context, config *rest.Config, resource schema.
 	if err != nil {
 		return err
 	}
-	options := metav1.ListOptions{Limit: pageSize, FieldSelector: selector}
-	for {
-		page, err := client.Resource(resource).Namespace(namespace).List(ctx, options)
-		if err != nil {
-			return err
-		}
-		for _, item := range page.Items {
-			r.Document(shape.Place{}, shape.ValueOf(item.Object))
-		}
-		if options.Continue = page.GetContinue(); options.Continue == "" {
-			return nil
-		}
-	}
+	pages := pager.New(func(ctx context.Context, options metav1.ListOptions) (runtime.Object, error) {
+		return client.Resource(resource).Namespace(namespace).List(ctx, options)
+	})
+	pages.PageBufferSize = 1
+	return pages.EachListItem(ctx, metav1.ListOptions{FieldSelector: selector}, func(item runtime.Object) error {
+		r.Document(shape.Place{}, shape.ValueOf(item.(*unstructured.Unstructured).Object))
+		return nil
+	})
 }

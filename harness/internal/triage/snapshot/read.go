@@ -143,47 +143,19 @@ func (r *reader) readFile(f file, stdin io.Reader, room *int64) error {
 	if stream == nil {
 		return errors.New("there is no stream to read")
 	}
-	raw, err := readUpTo(stream, *room)
+	raw, err := io.ReadAll(io.LimitReader(stream, *room+1))
 	if err != nil {
 		return err
 	}
-	*room -= int64(len(raw))
+	if *room -= int64(len(raw)); *room < 0 {
+		return errTooLarge
+	}
 	text, err := shape.Clean(raw)
 	if err != nil {
 		return err
 	}
 	r.scan(text, commandFromPath(f.path))
 	return nil
-}
-
-func readUpTo(stream io.Reader, limit int64) (string, error) {
-	if opened, ok := stream.(*os.File); ok {
-		if info, err := opened.Stat(); err == nil && info.Mode().IsRegular() {
-			if info.Size() > limit {
-				return "", errTooLarge
-			}
-			var text strings.Builder
-			text.Grow(int(info.Size()))
-			_, err := io.Copy(&text, io.LimitReader(opened, limit))
-			return text.String(), err
-		}
-	}
-	// A buffer that doubles would take several times the limit before it is reached.
-	var chunks []string
-	buffer := make([]byte, 64<<10)
-	for {
-		n, err := io.ReadFull(stream, buffer)
-		if limit -= int64(n); limit < 0 {
-			return "", errTooLarge
-		}
-		chunks = append(chunks, string(buffer[:n]))
-		if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
-			return strings.Join(chunks, ""), nil
-		}
-		if err != nil {
-			return "", err
-		}
-	}
 }
 
 // commandFromPath reads must-gather's layout: namespaces/NAMESPACE/GROUP/RESOURCE/NAME.yaml.

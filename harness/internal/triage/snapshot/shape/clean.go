@@ -6,20 +6,19 @@ import (
 	"strings"
 	"unicode"
 
-	utf16 "golang.org/x/text/encoding/unicode"
+	"github.com/machinesim/machinesim/internal/textfile"
 )
 
-// ErrBinary is Clean's answer to a screenshot or an archive.
-var ErrBinary = errors.New("not text: screenshots and archives cannot be read, so paste or unpack what they hold")
+var errNotText = errors.New("not text: save the file as UTF-8. Screenshots and archives cannot be read, so paste or unpack what they hold")
 
 // Colours and titles, also as they look once the escape character has been lost or written out.
 var terminalCode = regexp.MustCompile(`\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b\n]*(\x07|\x1b\\)|\x1b\(B|(\^\[|\x{FFFD}|\x{241B})\[[0-9;]*[mK]`)
 
 // Clean gives the text as it was before editors, terminals and replies had it. Line numbers stay as they are.
-func Clean(raw string) (string, error) {
-	text := decodeUTF16(raw)
-	if looksBinary(text[:min(len(text), 4096)]) {
-		return "", ErrBinary
+func Clean(raw []byte) (string, error) {
+	text, err := textfile.Decode(raw)
+	if err != nil {
+		return "", errNotText
 	}
 	text = strings.ToValidUTF8(text, "\uFFFD")
 	lineEnd := "\n"
@@ -51,40 +50,6 @@ func Clean(raw string) (string, error) {
 		text = out.String()
 	}
 	return strings.ReplaceAll(text, "\r", "\n"), nil
-}
-
-func decodeUTF16(raw string) string {
-	// Without a mark, the zero halves of ASCII characters give it away.
-	var zeros [2]int
-	head := raw[:min(len(raw), 4096)]
-	for i := range len(head) {
-		if head[i] == 0 {
-			zeros[i%2]++
-		}
-	}
-	var order utf16.Endianness
-	switch {
-	case len(raw) < 4:
-		return raw
-	case raw[:2] == "\xff\xfe", zeros[1]-zeros[0] > len(head)/4:
-		order = utf16.LittleEndian
-	case raw[:2] == "\xfe\xff", zeros[0]-zeros[1] > len(head)/4:
-		order = utf16.BigEndian
-	default:
-		return raw
-	}
-	// The decoder replaces what is invalid, and so does not fail.
-	text, _ := utf16.UTF16(order, utf16.UseBOM).NewDecoder().String(raw)
-	return text
-}
-
-func looksBinary(head string) bool {
-	for _, magic := range []string{"\x89PNG", "\xff\xd8\xff", "GIF8", "%PDF", "PK\x03\x04", "\x1f\x8b"} {
-		if strings.HasPrefix(head, magic) {
-			return true
-		}
-	}
-	return strings.Contains(strings.TrimRight(head, "\x00"), "\x00")
 }
 
 func plain(line string, curled bool) string {
