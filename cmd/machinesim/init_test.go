@@ -25,7 +25,12 @@ var _ = Describe("init driver", func() {
 			Expect(err).NotTo(HaveOccurred())
 			return report
 		}
-		Expect(goTest().Results).To(And(HaveLen(40), HaveEach(HaveField("Verdict", BeElementOf(reports.Pass, reports.Skip)))))
+		names := map[reports.Verdict][]string{}
+		for _, result := range goTest().Results {
+			names[result.Verdict] = append(names[result.Verdict], result.Name)
+		}
+		Expect(names[reports.Skip]).To(ConsistOf("contract/initialize-repeat", "contract/uninitialized"))
+		Expect(len(names[reports.Pass]) + len(names[reports.Skip])).To(Equal(40))
 		Expect(goTest("-run", "TestContract/read-lag").Results).To(ConsistOf(And(
 			HaveField("Name", "contract/read-lag"), HaveField("Replay", `go test -v -run '^TestContract$/^read-lag$'`))))
 

@@ -25,7 +25,9 @@ const (
 
 // Reconciler reconciles Machines. Nothing in it knows of machinesim.
 type Reconciler struct {
+	// Client leads to the Machines, and Target to the cluster of their Nodes.
 	client.Client
+	Target client.Client
 	Driver driver.Driver
 }
 
@@ -50,7 +52,7 @@ func (r *Reconciler) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.
 	case machine.Spec.ProviderID == "":
 		return r.create(ctx, &driver.CreateMachineRequest{Machine: machine, MachineClass: class, Secret: secret})
 	}
-	if err := r.Get(ctx, client.ObjectKey{Name: machine.Labels[v1alpha1.NodeLabelKey]}, &corev1.Node{}); err != nil {
+	if err := r.Target.Get(ctx, client.ObjectKey{Name: machine.Labels[v1alpha1.NodeLabelKey]}, &corev1.Node{}); err != nil {
 		return ctrl.Result{RequeueAfter: nodePoll}, errors.Join(client.IgnoreNotFound(err), r.publish(ctx, machine, v1alpha1.MachinePending, ""))
 	}
 	return ctrl.Result{}, r.publish(ctx, machine, v1alpha1.MachineRunning, "")
@@ -75,7 +77,7 @@ func (r *Reconciler) remove(ctx context.Context, request *driver.DeleteMachineRe
 		return ctrl.Result{RequeueAfter: retryDelay}, r.publish(ctx, machine, v1alpha1.MachineTerminating, refusal.Code().String())
 	}
 	if node := machine.Labels[v1alpha1.NodeLabelKey]; node != "" {
-		if err := r.Delete(ctx, &corev1.Node{ObjectMeta: metav1.ObjectMeta{Name: node}}); client.IgnoreNotFound(err) != nil {
+		if err := r.Target.Delete(ctx, &corev1.Node{ObjectMeta: metav1.ObjectMeta{Name: node}}); client.IgnoreNotFound(err) != nil {
 			return ctrl.Result{}, err
 		}
 	}

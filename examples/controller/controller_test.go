@@ -12,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/klog/v2"
 	ctrl "sigs.k8s.io/controller-runtime"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/config"
 	metrics "sigs.k8s.io/controller-runtime/pkg/metrics/server"
 
@@ -38,7 +39,11 @@ func start(ctx context.Context, env harness.Environment) error {
 	if err != nil {
 		return err
 	}
-	reconciler := &controller.Reconciler{Client: manager.GetClient(), Driver: env.Driver}
+	target, err := client.New(env.Target, client.Options{Scheme: scheme})
+	if err != nil {
+		return err
+	}
+	reconciler := &controller.Reconciler{Client: manager.GetClient(), Target: target, Driver: env.Driver}
 	if err := ctrl.NewControllerManagedBy(manager).For(&v1alpha1.Machine{}).Complete(reconciler); err != nil {
 		return err
 	}
@@ -57,9 +62,9 @@ func TestController(t *testing.T) {
 	RunSpecs(t, "example controller")
 }
 
-var _ = specs.Describe("the embedded suites", harness.Options{Subject: &subject, Focus: []string{"drain/never-joined"}})
+var _ = specs.Describe("the embedded suites", harness.Options{Subject: &subject, StrictViews: true, Focus: []string{"drain/never-joined"}})
 
-var _ = specs.Describe("our own scenarios", harness.Options{Subject: &subject, Paths: []string{"scenarios"}},
+var _ = specs.Describe("our own scenarios", harness.Options{Subject: &subject, StrictViews: true, Paths: []string{"scenarios"}},
 	func(result reports.Result) {
 		Expect(result).To(matchers.Record(
 			matchers.Call("create", "worker-1"),

@@ -2,7 +2,13 @@ package selection_test
 
 import (
 	"fmt"
+	"path"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
 	"testing"
+	"unicode/utf8"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
@@ -75,14 +81,41 @@ var _ = Describe("shards", func() {
 	})
 })
 
+// FuzzSelection holds Select to a regular expression, for the patterns that have one as plain as this.
 func FuzzSelection(f *testing.F) {
-	f.Add("drain/*", "1/2")
-	f.Fuzz(func(t *testing.T, pattern, shard string) {
-		if selected, err := selection.Select(all, "all", []string{pattern}); err == nil && len(selected) == 0 {
-			t.Errorf("%q selected nothing, without an error", pattern)
+	for _, pattern := range []string{"drain", "drain/", "drain*", "*/pool", "dr?in/*-node", "*n?n*", "pool", "drain/[", ""} {
+		f.Add(pattern)
+	}
+	f.Fuzz(func(t *testing.T, pattern string) {
+		selected, err := selection.Select(all, "all", []string{pattern})
+		if strings.ContainsAny(pattern, "[\\\x00") || !utf8.ValidString(pattern) || len(pattern) > 100 {
+			return
 		}
-		if parsed, err := selection.ParseShard(shard); err == nil && len(parsed.Deal(all)) > len(all) {
-			t.Errorf("%q made scenarios up", shard)
+		whole := regexp.MustCompile("^" + strings.NewReplacer(`\*`, ".*", `\?`, ".").Replace(regexp.QuoteMeta(pattern)) + "$")
+		wanted := slices.DeleteFunc(slices.Clone(all), func(s *scenario.Scenario) bool {
+			return !whole.MatchString(s.Name) && path.Dir(s.Name) != strings.TrimSuffix(pattern, "/")
+		})
+		g := NewWithT(t)
+		g.Expect(selected).To(ConsistOf(wanted))
+		g.Expect(err != nil).To(Equal(len(wanted) == 0))
+	})
+}
+
+func FuzzShard(f *testing.F) {
+	for _, text := range []string{"1/2", "4/4", "0/4", "5/4", "1/2/3", "2"} {
+		f.Add(text)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		var want selection.Shard
+		if numbers := regexp.MustCompile(`^\+?(\d+)/\+?(\d+)$`).FindStringSubmatch(text); numbers != nil {
+			index, indexErr := strconv.Atoi(numbers[1])
+			count, countErr := strconv.Atoi(numbers[2])
+			if indexErr == nil && countErr == nil && 0 < index && index <= count {
+				want = selection.Shard{Index: index, Count: count}
+			}
+		}
+		if got, err := selection.ParseShard(text); got != want || (err == nil) != (want.Count > 0) {
+			t.Errorf("%q gave %v, %v; want %v", text, got, err, want)
 		}
 	})
 }

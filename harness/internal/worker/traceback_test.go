@@ -67,13 +67,19 @@ var _ = It("says what is missing from a test binary that does not serve", func(c
 	Expect(Start(ctx, Options{Home: GinkgoT().TempDir()})).Error().To(MatchError(ContainSubstring("call harness.Serve")))
 })
 
+// FuzzTraceback checks that nothing which was logged before a crash changes whose it is.
 func FuzzTraceback(f *testing.F) {
-	f.Add(string(trace("panic: x", inBubble, mcmFrame)) + "\n")
-	f.Fuzz(func(t *testing.T, text string) {
-		var o output
-		_, _ = o.Write([]byte(text))
-		if last := o.lastTraceback(); last.blamesSubject() && !strings.Contains(text, last.message()) {
-			t.Errorf("blamed the subject for %q, which it did not print", last.message())
+	f.Add("an ordinary line")
+	f.Add(string(trace("panic: only quoted", inBubble, mcmFrame)))
+	f.Add(string(trace("fatal error: only quoted", outside, module+"harness/internal/gateway.f()")))
+	f.Fuzz(func(t *testing.T, log string) {
+		for frame, subjects := range map[string]bool{mcmFrame: true, module + "harness/internal/gateway.f()": false} {
+			var o output
+			crash := trace("panic: x", inBubble, frame)
+			_, _ = o.Write([]byte(log + "\n" + string(crash) + "\n"))
+			if last := o.lastTraceback(); last != crash || last.blamesSubject() != subjects {
+				t.Errorf("took %q for the crash, and the subject's: %t", last, last.blamesSubject())
+			}
 		}
 	})
 }

@@ -14,9 +14,9 @@ import (
 	"github.com/machinesim/machinesim/internal/simulator/apis"
 )
 
-func TestOverWire(t *testing.T) {
+func TestProvider(t *testing.T) {
 	RegisterFailHandler(Fail)
-	RunSpecs(t, "overwire")
+	RunSpecs(t, "provider")
 }
 
 func parse(steps string) *scenario.Scenario {
