@@ -61,7 +61,7 @@ func FuzzRequest(f *testing.F) {
 			c := simcloud.New(simcloud.Config{})
 			c.UseNaming(api)
 			c.AddStrayVM("worker", "z")
-			handler := api.NewHandler(wire.Backend{Cloud: c, PageSize: 1})
+			handler := api.NewHandler(wire.Backend{Cloud: c.Public(), PageSize: 1})
 			for range 2 {
 				operation := handler.Route(request, []byte(body))
 				if operation.Serve != nil && operation.Serve(c.Begin(fault.Create, "", "")).Status == 0 {

@@ -58,7 +58,7 @@ var _ = Describe("the board", func() {
 		Expect(first.Ended()).To(BeFalse())
 	})
 
-	It("ends a fault on time, and reports each change once", func() {
+	It("ends a fault on time, and reports each strike and one end", func() {
 		board.Inject(injection.Spec{Kind: fault.Throttled, For: time.Minute})
 		board.Fire(site, fault.Throttled)
 		board.Fire(site, fault.Throttled)
@@ -67,6 +67,6 @@ var _ = Describe("the board", func() {
 		Expect(board.Fire(site, fault.Throttled)).To(BeNil())
 		board.Expire()
 		board.Heal()
-		Expect(changes).To(Equal([]injection.Change{injection.Injected, injection.Fired, injection.Ended}))
+		Expect(changes).To(Equal([]injection.Change{injection.Injected, injection.Fired, injection.Struck, injection.Ended}))
 	})
 })
