@@ -114,7 +114,7 @@ var _ = DescribeTable("the commands that read pastes refuse bad input",
 	Entry(nil, "not an MCM code", "classify", "--code", "Oops"),
 	Entry(nil, "text or json", "classify", "-o", "yaml"),
 	Entry(nil, "kubeconfig absent", "validate", "--kubeconfig", "absent"),
-	Entry(nil, "names no cluster", "validate", "--kubeconfig", os.DevNull),
+	Entry(nil, "no current-context", "validate", "--kubeconfig", os.DevNull),
 	Entry(nil, "not both", "validate", "--kubeconfig", "a", "-f", "b"),
 	Entry(nil, "no Machine", "validate", "-f", "-"),
 )

@@ -98,13 +98,13 @@ func (r midRun) leftovers() (left []string) {
 }
 
 var _ = Describe("a run that is disturbed", func() {
-	It("keeps its finished results after Ctrl-C, and leaves nothing", func(ctx context.Context) {
+	It("keeps its results after Ctrl-C, the running one as an error, and leaves nothing", func(ctx context.Context) {
 		run := beginMidRun(ctx)
 		Expect(run.Interrupt().Wait(patience)).To(gexec.Exit(3))
 		Expect(run.leftovers()).To(BeEmpty())
 		report := readReport(run.out)
-		Expect(verdictsOf(report)).To(HaveExactElements(reports.Pass))
-		Expect(report.Interrupted).To(Equal("interrupted after 1 of 3 scenarios"))
+		Expect(verdictsOf(report)).To(HaveExactElements(reports.Pass, reports.Error))
+		Expect(report.Interrupted).To(HavePrefix("interrupted after 1 of 3 scenarios; test/2-endless was at step"))
 	})
 
 	It("has its folder to itself, and after kill -9 leaves nothing, not even an earlier pass", func(ctx context.Context) {
