@@ -56,3 +56,10 @@ var _ = DescribeTable("A scenario that uses up its wall budget is an error that 
 	Entry("a year on the virtual clock", "virtual", "steps:\n- inject: {fault: zone-exhausted}\n- create: {machine: worker-1}\n- wait: 8760h\n- expect: {cloud: {vms: 0}}",
 		`at step 3 \(line 7\), wait`),
 )
+
+var _ = It("The reference controller is compressed on the real clock as a Subject too", func(ctx context.Context) {
+	path := scenarioFile("steps:\n- wait: 2h\n- expect: {cloud: {vms: 0}}")
+	report, err := runAll(ctx, harness.Options{Subject: new(harness.Reference()), Clock: "real", Paths: []string{path}})
+	Expect(err).NotTo(HaveOccurred())
+	Expect(report.Results).To(ConsistOf(HaveField("Verdict", reports.Pass)))
+})

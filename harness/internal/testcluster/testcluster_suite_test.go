@@ -54,7 +54,7 @@ var curious = harness.Subject{Name: "curious", Start: func(ctx context.Context, 
 }}
 
 func TestMain(m *testing.M) {
-	harness.Serve(curious)
+	harness.Serve(curious, harness.Reference())
 	if len(os.Args) == 4 && os.Args[1] == runArgument {
 		if err := runInCluster(os.Args[2], os.Args[3]); err != nil {
 			fmt.Fprintln(os.Stderr, err)
