@@ -63,7 +63,7 @@ type run struct {
 func newRun(job Job, clock timeline.Clock, upstream *gateway.Upstream) (_ *run, err error) {
 	r := &run{Job: job, clock: clock, upstream: upstream, recorder: newRecorder(job, clock.Told), operator: &operator.Operator{}}
 	r.judge = invariant.NewJudge(r.recorder.snapshot(), job.Dialect, job.Scenario.Waive)
-	r.observer = observer{reader: job.Dialect.NewReader(), ledger: ledger.New(job.Dialect, job.Cluster.HasControllers()), states: map[gateway.Key]reports.Entry{}, struck: map[*injection.Fault]time.Time{}}
+	r.observer = observer{reader: job.Dialect.NewReader(), ledger: ledger.New(job.Dialect), states: map[gateway.Key]reports.Entry{}, struck: map[*injection.Fault]time.Time{}}
 	r.faults = injection.NewBoard(injection.BoardConfig{Now: clock.Told, Identify: r.identify, Observe: r.faultChanged})
 	r.cloud = simcloud.New(simcloud.Config{Now: clock.Told, Faults: r.faults, Observe: r.cloudChanged, NodeNames: r.judge.NodeNames})
 	r.calls = clouddriver.NewCalls(r, r.faults, r.cloud)

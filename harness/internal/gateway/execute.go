@@ -26,7 +26,7 @@ func (g *Gateway) exchange(r *Request) (reply, error) {
 	if r.Verb == "create" && r.Name == "" {
 		g.generateName(r)
 	}
-	answer, err := g.forward(r)
+	answer, err := g.forwardAttributed(r)
 	if err != nil {
 		return answer, err
 	}

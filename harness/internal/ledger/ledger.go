@@ -19,9 +19,7 @@ import (
 // Ledger serves one run, on its loop.
 type Ledger struct {
 	rights dialect.Rights
-	// realControllers write between the gateway's look at a Node and the subject's patch of it.
-	realControllers bool
-	made            map[types.UID]bool
+	made   map[types.UID]bool
 	// wrote holds the subject's last value of each field that it added.
 	wrote map[types.UID]map[string]string
 	asked map[askedValue]bool
@@ -33,8 +31,8 @@ type askedValue struct {
 }
 
 // New returns an empty ledger.
-func New(rights dialect.Rights, realControllers bool) *Ledger {
-	return &Ledger{rights, realControllers, map[types.UID]bool{}, map[types.UID]map[string]string{}, map[askedValue]bool{}}
+func New(rights dialect.Rights) *Ledger {
+	return &Ledger{rights, map[types.UID]bool{}, map[types.UID]map[string]string{}, map[askedValue]bool{}}
 }
 
 // OperatorWrote takes note of what the operator asks for. Before is nil for a new object.
@@ -113,7 +111,7 @@ func (w *write) judgeFields() {
 	for _, path := range slices.Sorted(maps.Keys(paths)) {
 		old, wasThere := w.had[path]
 		value, isThere := has[path]
-		if wasThere == isThere && old == value || w.realControllers && w.object.Kind == "Node" && isControllers(path) {
+		if wasThere == isThere && old == value {
 			continue
 		}
 		mine, wrote := w.wrote[uid][path]
@@ -126,13 +124,6 @@ func (w *write) judgeFields() {
 			w.wrote[uid][path] = value
 		}
 	}
-}
-
-// isControllers says whether kube-controller-manager keeps that field of a Node.
-func isControllers(path string) bool {
-	return !strings.Contains(path, "out-of-service") && slices.ContainsFunc([]string{
-		"spec.taints[node.kubernetes.io/", "metadata.annotations[node.alpha.kubernetes.io/", "metadata.labels[beta.kubernetes.io/", "spec.podCIDR", "status.volumesAttached",
-	}, func(prefix string) bool { return strings.HasPrefix(path, prefix) })
 }
 
 func (w *write) permit(verb reports.WriteVerb, path, value string, ownField bool) reports.WriteCondition {

@@ -119,7 +119,9 @@ func runProbe(ctx context.Context, s *scenario.Scenario) (result reports.Result,
 	GinkgoHelper()
 	Expect(os.WriteFile(reachedFile, nil, 0o600)).To(Succeed())
 	// The pause keeps the clean-up out of the last step's instant.
-	paused := edited(s, func(s *scenario.Scenario) { s.Steps = append(s.Steps, scenario.Step{Wait: new(scenario.Wait(time.Second))}) })
+	paused := edited(s, func(s *scenario.Scenario) {
+		s.Steps = append(s.Steps, scenario.Step{Wait: new(scenario.Wait(time.Second))})
+	})
 	result = run(ctx, paused, runspec.Spec{Tested: probe().Subject, Own: true})
 	Expect(result.Verdict).To(Equal(reports.Pass), "it fails with no defect:\n%s", render.Text(result))
 

@@ -3,7 +3,6 @@ package standins_test
 import (
 	"time"
 
-	machinev1 "github.com/gardener/machine-controller-manager/pkg/apis/machine/v1alpha1"
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 	corev1 "k8s.io/api/core/v1"
@@ -53,7 +52,7 @@ var _ = Describe("Nodes", func() {
 		vm := w.cloud.AddStrayVM("a-1", "zone-a")
 		w.pass(time.Hour)
 		Expect(joined()).To(BeFalse())
-		w.ObjectChanged(nil, &machinev1.Machine{Spec: machinev1.MachineSpec{ProviderID: vm.ProviderID}})
+		w.Adopt(vm.ProviderID)
 		w.pass(0)
 		Expect(joined()).To(BeTrue())
 	})

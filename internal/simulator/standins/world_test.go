@@ -31,7 +31,7 @@ import (
 	"github.com/machinesim/machinesim/simulator/fault"
 )
 
-func TestCluster(t *testing.T) {
+func TestStandIns(t *testing.T) {
 	RegisterFailHandler(Fail)
 	RunSpecs(t, "cluster")
 }
