@@ -52,7 +52,7 @@ var _ = DescribeTable("A scenario that uses up its wall budget is an error that 
 },
 	Entry("an expectation", "real", "steps:\n- inject: {fault: never-join}\n- create: {machine: worker-1}\n- expect: {machine: worker-1, phase: Running, within: 6m}",
 		`at step 3 \(line 7\), expect machine worker-1 .*; last seen `),
-	Entry("a leak", "real", "steps:\n- wait: 1s\n- create: {vm: worker-9}\n- expect: {cloud: {vms: 1}}", "in the clean-up, with .*VM vm-1 of worker-9.* left"),
+	Entry("a leak", "real", "steps:\n- wait: 1s\n- create: {vm: worker-9}\n- expect: {cloud: {vms: 1}}", "in the teardown, with .*VM vm-1 of worker-9.* left"),
 	Entry("a year on the virtual clock", "virtual", "steps:\n- inject: {fault: zone-exhausted}\n- create: {machine: worker-1}\n- wait: 8760h\n- expect: {cloud: {vms: 0}}",
 		`at step 3 \(line 7\), wait`),
 )
