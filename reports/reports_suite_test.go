@@ -87,7 +87,7 @@ func markedUp() *reports.Report {
 	result.AlsoFailed = []reports.Failure{{Check: markup, LastSeen: markup}}
 	result.Exchanges = []reports.Exchange{{Method: markup, URL: markup, Request: markup, Response: markup, Fault: markup}}
 	return &reports.Report{
-		Subject: reports.Subject{Name: markup, Version: markup, Features: []string{markup}}, Cluster: markup, Interrupted: markup,
+		Subject: reports.Subject{Name: markup, Version: markup, Features: []string{markup}, Writes: []reports.DeclaredWrite{{Kind: "Pod", Field: markup}}}, Cluster: markup, Interrupted: markup,
 		Results: []reports.Result{result, {Name: markup, Verdict: reports.Skip, Reason: markup}, {Name: "a/b", Verdict: markup}},
 	}
 }

@@ -75,9 +75,13 @@ func (c *junitCounts) add(test junitCase) {
 // JUnit writes a file that has a failure or an error exactly if the exit code is not 0.
 func JUnit(w io.Writer, report *reports.Report) error {
 	r := overviewOf(report)
-	results := r.distinctResults()
+	var tests []junitCase
+	for _, result := range r.distinctResults() {
+		tests = append(tests, r.junitCase(result))
+	}
 	if why := r.whyUnproven(); why != "" {
-		results = append(results, account{Result: reports.Result{Name: "machinesim/run-completes", Verdict: reports.Error, Reason: cmp.Or(r.Interrupted, why)}})
+		message := printable.Short(cmp.Or(r.Interrupted, why), maxFieldLength)
+		tests = append(tests, junitCase{Name: "machinesim/run-completes", Class: "machinesim", Error: &junitOutcome{Message: message, Text: why}})
 	}
 	// JUnit's schema has no place for a property of the whole run, so each suite repeats them.
 	properties := []junitProperty{{"result", string(r.Result())}}
@@ -88,13 +92,12 @@ func JUnit(w io.Writer, report *reports.Report) error {
 		properties = append(properties, junitProperty{"declaredWrites", writes})
 	}
 	all := junitSuites{junitCounts: junitCounts{Name: "machinesim " + SubjectName(r.Subject)}}
-	for _, result := range results {
-		i := slices.IndexFunc(all.Suites, func(s *junitSuite) bool { return s.Name == result.suite() })
+	for _, test := range tests {
+		i := slices.IndexFunc(all.Suites, func(s *junitSuite) bool { return s.Name == test.Class })
 		if i < 0 {
 			i = len(all.Suites)
-			all.Suites = append(all.Suites, &junitSuite{junitCounts: junitCounts{Name: result.suite()}, Properties: properties})
+			all.Suites = append(all.Suites, &junitSuite{junitCounts: junitCounts{Name: test.Class}, Properties: properties})
 		}
-		test := r.junitCase(result)
 		all.Suites[i].Cases = append(all.Suites[i].Cases, test)
 		all.Suites[i].add(test)
 		all.add(test)

@@ -15,7 +15,7 @@ import (
 )
 
 func crash(s *script) {
-	s.add(subject, reports.Entry{Crash: &reports.Crash{Message: "index out of range"}})
+	s.add(subject, reports.Entry{Crash: &reports.Crash{Message: "index out of range", Stack: "main.f()"}})
 }
 
 var _ = Describe("no-hot-loop", func() {

@@ -26,7 +26,7 @@ import (
 )
 
 // gossip makes a Secret and logs all that it can read. The seconds that it is given to drain say how it then ends.
-var gossip = subject.Subject{Name: "gossip", KeepsToClock: true, Start: func(ctx context.Context, env subject.Environment) error {
+var gossip = subject.Subject{Subject: reports.Subject{Name: "gossip"}, KeepsToClock: true, Start: func(ctx context.Context, env subject.Environment) error {
 	secrets := kubernetes.NewForConfigOrDie(env.Control).CoreV1().Secrets(env.Namespace)
 	// Each ending has its own value, since a runner remembers.
 	value := fmt.Sprintf("MADEUP/%s by the subject", env.Settings.DrainTimeout)
@@ -177,9 +177,7 @@ var _ = Describe("a command's secrets", func() {
 
 	It("stay out of its log, and it does not get the mirror's", func(ctx context.Context) {
 		GinkgoT().Setenv("MACHINESIM_UNNEEDED", "https://bob:MADEUP-mirror@host")
-		at, err := venue.Parse(venue.Flags{Clock: runspec.Real})
-		Expect(err).NotTo(HaveOccurred())
-		run, err := runner.New(runner.Options{Controller: "exec:" + program + " --x MADEUP-flag", API: "ec2", Venue: at, Jobs: 1})
+		run, err := runner.New(runner.Options{Controller: "exec:" + program + " --x MADEUP-flag", API: "ec2", Spec: runspec.Spec{RealClock: true}, Jobs: 1})
 		Expect(err).NotTo(HaveOccurred())
 		DeferCleanup(run.Close)
 		Expect(run.Start(ctx)).To(MatchError(And(

@@ -4,12 +4,14 @@ import (
 	"context"
 	"strings"
 	"testing"
+	"time"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 	"pgregory.net/rapid"
 
 	"github.com/machinesim/machinesim/internal/property"
+	"github.com/machinesim/machinesim/reports"
 )
 
 func TestWorker(t *testing.T) {
@@ -60,6 +62,22 @@ var _ = Describe("a worker's output", func() {
 			g.Expect(o.log.Lines(9)).To(Equal("a line\npanic: only quoted in the log\nanother line"))
 		})
 	})
+})
+
+var _ = It("times a worker's lines by its marks, also one that falls inside a line", func() {
+	var o output
+	ended := o.reset()
+	now := time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC)
+	record := &reports.Record{Entries: []reports.Entry{{Time: now, Stage: reports.StageSteps}}}
+	log := &timedLog{out: &o, now: func() time.Time { return now }}
+	for _, text := range []string{"one\ntw", "o\n", "three"} {
+		now = now.Add(time.Second)
+		Expect(log.Write([]byte(text))).To(Equal(len(text)))
+	}
+	Expect(ended).NotTo(BeClosed())
+	log.end()
+	Expect(ended).To(BeClosed())
+	Expect(o.logOf(reports.Result{Record: record})).To(Equal("[1s] one\n[2s] two\n[3s] three"))
 })
 
 // This package's tests have no TestMain.

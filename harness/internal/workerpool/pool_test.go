@@ -3,6 +3,7 @@ package workerpool_test
 import (
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"sync/atomic"
 	"syscall"
@@ -36,7 +37,12 @@ var misdeeds = map[string]func(){
 		_ = syscall.Kill(os.Getpid(), syscall.SIGKILL)
 	},
 	"trips-the-simulator": func() { (*simcloud.Cloud)(nil).Inventory() },
-	"hogs":                hog,
+	"logs": func() {
+		klog.V(2).Info("telling")
+		klog.V(3).Info("chatty")
+		fmt.Fprint(os.Stderr, "direct, with no line break")
+	},
+	"hogs": hog,
 	"reads-the-environment": func() {
 		panic("[" + os.Getenv("KUBECONFIG") + "|" + os.Getenv("AWS_SECRET_ACCESS_KEY") + "|" + os.Getenv("GIVEN") + "]")
 	},
@@ -50,7 +56,7 @@ func hog() {
 func TestMain(m *testing.M) {
 	var own []worker.Own
 	for name, misdeed := range misdeeds {
-		own = append(own, worker.Own{Subject: subject.Subject{Name: name, Start: func(context.Context, subject.Environment) error {
+		own = append(own, worker.Own{Subject: subject.Subject{Subject: reports.Subject{Name: name}, Start: func(context.Context, subject.Environment) error {
 			time.AfterFunc(time.Minute, misdeed)
 			return nil
 		}}})
@@ -75,7 +81,7 @@ steps:
 `
 
 func task(subject string) runspec.Case {
-	return runspec.Case{File: "waiting.yaml", Text: []byte(waiting), Seed: 7, Subject: subject, Own: true}
+	return runspec.Case{File: "waiting.yaml", Text: []byte(waiting), Seed: 7, Spec: runspec.Spec{Tested: reports.Subject{Name: subject}, Own: true}}
 }
 
 type borrowed struct {
@@ -122,6 +128,14 @@ var _ = Describe("Pool", Ordered, ContinueOnFailure, func() {
 		Expect(opened.Load()).To(BeEquivalentTo(1))
 	})
 
+	It("keeps the log of a pass, on the timeline's clock, at the level asked for", func(ctx context.Context) {
+		p, chatty := newPool(worker.Options{}), task("logs")
+		Expect(p.Run(ctx, task("logs"))).To(HaveField("Log", MatchRegexp(`^\[1m0s\] I pool_test.go:\d+\] telling\n.*direct, with no line break$`)))
+		chatty.LogLevel = new(3)
+		Expect(p.Run(ctx, chatty)).To(HaveField("Log", ContainSubstring("chatty")))
+		Expect(p.Run(ctx, task("idle"))).To(HaveField("Log", BeEmpty()))
+	})
+
 	DescribeTable("fails a subject that ends its process, at the step where it did, and goes on afresh",
 		func(ctx context.Context, name, message, stack string) {
 			p := newPool(worker.Options{})
@@ -154,7 +168,7 @@ var _ = Describe("Pool", Ordered, ContinueOnFailure, func() {
 		result, err := newPool(worker.Options{Patience: 8 * time.Second}).Run(ctx, task("hogs"))
 		Expect(err).NotTo(HaveOccurred())
 		Expect(result).To(And(HaveField("Verdict", reports.Error), HaveField("Reason", ContainSubstring("stalled"))))
-		Expect(result.Log).To(ContainSubstring("pool_test.hog"))
+		Expect(result.Log).To(ContainSubstring("workerpool_test.hog"))
 	})
 
 	It("keeps the host's kubeconfig and credentials from the subject", func(ctx context.Context) {
