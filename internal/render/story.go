@@ -166,8 +166,8 @@ func (n *narrator) tellFault(change *reports.FaultChange, e *event) {
 			e.weight = detail
 		}
 	case "fired":
-		// The others only happen to fire beside a driver call.
-		if change.Layer != "api" {
+		// The others only happen to fire beside a driver call. Older records name no layer, but an API fault has no machine.
+		if change.Layer != "api" && (change.Layer != "" || change.Machine != "") {
 			n.instant[e.about] = append(n.instant[e.about], e.entry)
 		}
 	}
