@@ -14,6 +14,7 @@ import (
 
 	utilrand "k8s.io/apimachinery/pkg/util/rand"
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
+	"k8s.io/client-go/features"
 	"k8s.io/klog/v2"
 )
 
@@ -43,6 +44,9 @@ var tameLibraries = sync.OnceFunc(func() {
 	}
 
 	utilruntime.PanicHandlers = append(utilruntime.PanicHandlers, notePanic)
+
+	// The first look at a gate logs them all, which would open the first scenario's log.
+	features.FeatureGates().Enabled(features.WatchListClient)
 
 	flags := flag.NewFlagSet("klog", flag.PanicOnError)
 	klog.InitFlags(flags)

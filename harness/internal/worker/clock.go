@@ -32,7 +32,10 @@ func (l *timedLog) follow(now func() time.Time) {
 func (l *timedLog) Write(text []byte) (int, error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if l.now != nil {
+	// A subject in a bubble may wake between two turns of the loop. Only there has the time no monotonic reading to strip.
+	if now := time.Now(); now == now.Round(0) { //nolint:staticcheck // Equal would not see the difference.
+		l.tell(now)
+	} else if l.now != nil {
 		l.tell(l.now())
 	}
 	return l.out.Write(text)
