@@ -2,6 +2,7 @@ package render
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -11,6 +12,9 @@ import (
 )
 
 const maxTellingLines = 6
+
+// eventHeader is how client-go logs the object of an Event, in some 200 characters.
+var eventHeader = regexp.MustCompile(`Event\(v1\.ObjectReference\{Kind:"([^"]*)", Namespace:"[^"]*", Name:"([^"]*)"[^}]*\}\)`)
 
 // shownLog is all of the log that a file has room for.
 func (r account) shownLog() string {
@@ -26,6 +30,7 @@ func (r account) tellingLines() []string {
 	var events []event
 	position := map[string]int{}
 	for i, line := range lines {
+		line.Text = eventHeader.ReplaceAllString(line.Text, "Event of $1 $2")
 		key := timestampInText.ReplaceAllString(tracehash.Scrub(line.Text), "*")
 		if at, repeated := position[key]; repeated {
 			events[at].count, events[at].until, events[at].lastEntry = events[at].count+1, line.At, i

@@ -166,8 +166,9 @@ func (n *narrator) tellFault(change *reports.FaultChange, e *event) {
 			e.weight = detail
 		}
 	case "fired":
-		// The others only happen to fire beside a driver call. Older records name no layer, but an API fault has no machine.
-		if change.Layer != "api" && (change.Layer != "" || change.Machine != "") {
+		// The others only happen to fire beside a driver call. Stored records may name no layer.
+		inAPI := change.Layer == "api" || change.Layer == "" && (strings.HasPrefix(change.Kind, "api-") || change.Kind == "stale-watch")
+		if !inAPI {
 			n.instant[e.about] = append(n.instant[e.about], e.entry)
 		}
 	}
