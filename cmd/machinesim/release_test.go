@@ -47,8 +47,9 @@ var _ = Describe("what the first release left", func() {
 			var before, after map[string]any
 			Expect(json.Unmarshal([]byte(fileText(released("report"), name)), &before)).To(Succeed())
 			Expect(json.Unmarshal([]byte(fileText(out, name)), &after)).To(Succeed())
-			delete(before, "seal")
-			delete(after, "seal")
+			for _, added := range []string{"seal", "result", "profiles"} {
+				delete(after, added)
+			}
 			Expect(after).To(Equal(before), name)
 		}
 		for _, name := range []string{"summary.md", "junit.xml", "report.html"} {

@@ -166,12 +166,19 @@ func (n *narrator) tellFault(change *reports.FaultChange, e *event) {
 			e.weight = detail
 		}
 	case "fired":
-		// The others only happen to fire beside a driver call. Stored records may name no layer.
-		inAPI := change.Layer == "api" || change.Layer == "" && (strings.HasPrefix(change.Kind, "api-") || change.Kind == "stale-watch")
-		if !inAPI {
+		// The others only happen to fire beside a driver call.
+		if meetsCalls(change) {
 			n.instant[e.about] = append(n.instant[e.about], e.entry)
 		}
 	}
+}
+
+// meetsCalls goes by the kind where a stored record names no layer.
+func meetsCalls(change *reports.FaultChange) bool {
+	if change.Layer != "" {
+		return change.Layer != "api"
+	}
+	return !strings.HasPrefix(change.Kind, "api-") && !slices.Contains([]string{"stale-watch", "budget-lag", "detach-stuck"}, change.Kind)
 }
 
 // tellCall puts a call, what it did to the cloud and the faults that it met on one line.
