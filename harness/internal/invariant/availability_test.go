@@ -65,6 +65,7 @@ var _ = Describe("availability-floor", func() {
 	DescribeTable("deleting a machine", judge("availability-floor", nothing, removeFirst),
 		Entry("at the floor", breaks, tight),
 		Entry("above it", holds, surged),
+		Entry("that has only just joined", breaks, steps(poolOf(1, 0, "1", "0"), func(s *script) { s.running("m1") })),
 		Entry("after another, at once", breaks, steps(surged, removes(subject, "m2", 200))),
 		Entry("while its replacement is Pending", breaks, steps(surged, phase("m4", "Pending"), after(time.Minute))),
 		Entry("within maxUnavailable", holds, rolling(3, 3, "0", "1")),
