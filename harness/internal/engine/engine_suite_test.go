@@ -10,6 +10,7 @@ import (
 	"github.com/machinesim/machinesim/harness/internal/dialect/mcm"
 	"github.com/machinesim/machinesim/harness/internal/dialect/mcm/controllers"
 	"github.com/machinesim/machinesim/harness/internal/engine"
+	"github.com/machinesim/machinesim/harness/internal/scenario"
 	"github.com/machinesim/machinesim/harness/internal/subject"
 	"github.com/machinesim/machinesim/internal/controlplane"
 	"github.com/machinesim/machinesim/internal/render"
@@ -39,7 +40,11 @@ func jobFor(who subject.Subject, text string) engine.Job {
 	GinkgoHelper()
 	parsed, err := mcm.Language.Parse("test.yaml", []byte("version: 1\nname: test/case\nrule: It holds."+text))
 	Expect(err).NotTo(HaveOccurred())
-	return engine.Job{Scenario: parsed, Subject: who, Seed: 1, Server: plane.Config(), Log: GinkgoWriter}
+	return jobOf(who, parsed)
+}
+
+func jobOf(who subject.Subject, s *scenario.Scenario) engine.Job {
+	return engine.Job{Scenario: s, Subject: who, Dialect: mcm.Dialect{}, Seed: 1, Server: plane.Config(), Log: GinkgoWriter}
 }
 
 func runJob(job engine.Job) reports.Result {

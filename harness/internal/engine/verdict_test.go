@@ -18,7 +18,7 @@ import (
 )
 
 func custom(start func(context.Context, subject.Environment) error) subject.Subject {
-	return subject.Subject{Name: "custom", Start: start}
+	return subject.Subject{Subject: reports.Subject{Name: "custom"}, Start: start}
 }
 
 const idleMinute = `

@@ -9,6 +9,7 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 	"k8s.io/client-go/kubernetes"
+	"k8s.io/client-go/kubernetes/scheme"
 	"k8s.io/client-go/rest"
 
 	"github.com/machinesim/machinesim/harness/internal/gateway"
@@ -47,23 +48,30 @@ type bench struct {
 	over    atomic.Bool
 }
 
-func (*bench) Work() bool                                              { return false }
-func (*bench) TurnTaken(string)                                        {}
-func (*bench) Rest() time.Time                                         { return time.Now().Add(time.Hour) }
-func (b *bench) Over() bool                                            { return b.over.Load() }
-func (*bench) Requested(*gateway.Request, gateway.Answer)              {}
-func (*bench) Changed(reports.Actor, *gateway.Object, *gateway.Object) {}
-func (*bench) MachineOf(gateway.Key) string                            { return "" }
-func (*bench) Broken(err error)                                        { panic(err) }
+func (*bench) Work() bool                                               { return false }
+func (*bench) TurnTaken(string)                                         {}
+func (*bench) Rest() time.Time                                          { return time.Now().Add(time.Hour) }
+func (b *bench) Over() bool                                             { return b.over.Load() }
+func (*bench) Requested(*gateway.Request, gateway.Answer)               {}
+func (*bench) Changed(reports.Actor, *gateway.Object, *gateway.Object)  {}
+func (*bench) Wrote(*gateway.Request, *gateway.Object, *gateway.Object) {}
+func (*bench) MachineOf(gateway.Key) string                             { return "" }
+func (*bench) Broken(err error)                                         { panic(err) }
 
 func (*bench) Hold(_ *gateway.Request, _ bool, _ func() *gateway.Object, resume func()) { resume() }
 
-func (b *bench) inject(spec injection.Spec) {
-	b.Expect(b.gateway.Timeline.Turn(context.Background(), "inject", func(release func()) {
-		b.gateway.Faults.Inject(spec)
-		b.gateway.FaultsChanged()
+func (b *bench) onLoop(do func()) {
+	b.Expect(b.gateway.Timeline.Turn(context.Background(), "bench", func(release func()) {
+		do()
 		release()
 	})).To(Succeed())
+}
+
+func (b *bench) inject(spec injection.Spec) {
+	b.onLoop(func() {
+		b.gateway.Faults.Inject(spec)
+		b.gateway.FaultsChanged()
+	})
 }
 
 // onBench runs a client in a bubble, and gives what emptying the server then says. Ginkgo's own machinery
@@ -79,7 +87,7 @@ func onBench(client func(*bench)) error {
 	clock.Run(suite, func() {
 		loop := timeline.New(clock, 1, &atomic.Int64{})
 		faults := injection.NewBoard(injection.BoardConfig{Now: clock.Told})
-		b.gateway = gateway.New(gateway.Config{Upstream: upstream, Timeline: loop, Faults: faults, Seed: 1, Observer: b})
+		b.gateway = gateway.New(gateway.Config{Upstream: upstream, Timeline: loop, Faults: faults, Seed: 1, Observer: b, Kinds: scheme.Scheme})
 		b.ctx, b.kill = context.WithCancel(context.Background())
 		defer b.kill()
 		b.config = b.gateway.Session(b.ctx, gateway.Target)

@@ -195,6 +195,7 @@ var malformed = []TableEntry{
 	badFile("a tab", withSteps("wait: 1m")+"\t- wait: 1m\n", 12, "not tabs"),
 	badFile("a control character", withSteps("mark: \x1b[2J"), 10, "control characters"),
 	badFile("Latin-1", withSteps("mark: gr\xfcn"), 10, "not UTF-8"),
+	badFile("UTF-16 without a mark", "v\x00e\x00", 1, "save the file as UTF-8"),
 	badFile("two documents", withSteps("wait: 1m")+"---\n"+header, 13, "one file is one scenario"),
 	badFile("nothing", "# only a comment\n", 1, "the file is empty"),
 	badFile("over 1 MiB", withKey("# "+strings.Repeat("x", 1<<20)), 1, "over 1 MiB"),

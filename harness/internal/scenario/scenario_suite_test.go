@@ -16,6 +16,9 @@ import (
 var update = flag.Bool("update", false, "write scenarios/schema.json")
 
 func TestScenario(t *testing.T) {
+	if seed := flag.Lookup("rapid.seed"); seed.Value.String() == "0" {
+		_ = seed.Value.Set("1")
+	}
 	RegisterFailHandler(Fail)
 	RunSpecs(t, "scenario")
 }
