@@ -67,8 +67,20 @@ var _ = Describe("an expectation", func() {
 		Entry(nil, "{calls: delete, atLeast: 1}", "count 0"),
 		Entry(nil, "{calls: delete, count: 0, machine: pool-a/1}", "no machine pool-a/1"),
 		Entry(nil, "{order: [evict, delete]}", "none of these"),
-		Entry(nil, `{cel: "size(pods) == 0"}`, "false"),
+		Entry(nil, `{cel: "size(pods) == 0"}`, "false, with pods = 1 item"),
+		Entry(nil, `{cel: "machines.all(m, m.status.currentStatus.phase == 'Pending')"}`, `m.status.currentStatus.phase = "Running" (pool-a`),
 	)
+
+	It("does not take a rollout for done while an old machine is left", func() {
+		result := run(`
+given:
+  pools: [{name: pool-a, replicas: 1}]
+steps:
+  - inject: {fault: never-join}
+  - rollout: {pool: pool-a}
+  - expect: {pool: pool-a, ready: 1, updated: 1, within: 10m}`)
+		Expect(result.Failed).To(And(HaveField("Step", 3), HaveField("LastSeen", ContainSubstring("ready 1, updated 1, failedMachines 0, but the old machine"))))
+	})
 
 	It("sees a lapse however short", func() {
 		result := run(`

@@ -15,16 +15,17 @@ func (c *Check) cel(s *state.State, objects Objects, now time.Time) (Observation
 	list := func(name string) func() []map[string]any {
 		return func() []map[string]any { return objects.Variable(name) }
 	}
-	holds, err := c.expression.Eval(scenario.Variables{
+	variables := scenario.Variables{
 		Machines: list("machines"), Pools: list("pools"), Nodes: list("nodes"), Pods: list("pods"), Events: list("events"),
 		VMs: func() []scenario.VMValue { return vmsOf(s) }, Now: now,
 		Calls: func() []state.Call {
 			calls, _ := s.CallsSince("")
 			return calls
 		},
-	})
+	}
+	holds, err := c.expression.Eval(variables)
 	if err == nil {
-		return Observation{Holds: holds, Seen: "false"}, nil
+		return Observation{Holds: holds, Seen: "false", reads: func() []string { return c.expression.Reads(variables) }}, nil
 	}
 	err = fmt.Errorf("it cannot be evaluated: %w", err)
 	if overCost := (interpreter.EvalCancelledError{}); errors.As(err, &overCost) {

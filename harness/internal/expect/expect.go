@@ -4,6 +4,7 @@ package expect
 
 import (
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/machinesim/machinesim/harness/classify"
@@ -20,6 +21,19 @@ type Observation struct {
 	Calls int
 	// Unreadable is set, and Holds is not, if a CEL expression failed to evaluate.
 	Unreadable error
+
+	reads func() []string
+}
+
+// Explained is Seen, with the values that a CEL expression read. That takes a second evaluation, so it is for a
+// failure, and the world must not have moved on.
+func (o Observation) Explained() string {
+	if o.reads != nil {
+		if reads := o.reads(); len(reads) > 0 {
+			return o.Seen + ", with " + strings.Join(reads, "; ")
+		}
+	}
+	return o.Seen
 }
 
 // Objects are whole API objects, which `cel` and `object` are about, and of which the state keeps only a part.

@@ -43,7 +43,7 @@ func (o *Operator) await(span time.Duration, within bool, unmet Unmet, look func
 			return true, saw.Unreadable
 		}
 		o.Run.Enter(reports.StageEnd)
-		unmet.Check, unmet.Entry, unmet.Time, unmet.LastSeen, unmet.Saw = reports.CheckExpect, o.Judge.Now.Index, o.Run.Now(), saw.Seen, saw
+		unmet.Check, unmet.Entry, unmet.Time, unmet.LastSeen, unmet.Saw = reports.CheckExpect, o.Judge.Now.Index, o.Run.Now(), saw.Explained(), saw
 		o.Unmet = &unmet
 		return true, nil
 	}

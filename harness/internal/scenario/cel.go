@@ -46,6 +46,8 @@ type VMValue struct {
 
 // Expression is a compiled CEL expression whose value is true or false.
 type Expression struct {
+	env     *cel.Env
+	checked *cel.Ast
 	program cel.Program
 	uses    []string
 }
@@ -73,7 +75,7 @@ var matchEnvironment = sync.OnceValues(func() (*cel.Env, error) {
 
 func newEnvironment(variables ...cel.EnvOption) (*cel.Env, error) {
 	return cel.NewEnv(append([]cel.EnvOption{
-		cel.OptionalTypes(), cel.CrossTypeNumericComparisons(true),
+		cel.OptionalTypes(), cel.EnableMacroCallTracking(), cel.CrossTypeNumericComparisons(true),
 		cel.ASTValidators(cel.ValidateDurationLiterals(), cel.ValidateTimestampLiterals(), cel.ValidateRegexLiterals()),
 		ext.Strings(), ext.Lists(), ext.Sets(), ext.Bindings(),
 		cel.Function("lists.range", cel.Overload("lists_range", []*cel.Type{cel.IntType}, cel.ListType(cel.IntType), cel.UnaryBinding(affordableRange))),
@@ -109,7 +111,7 @@ func compile(text string, environment func() (*cel.Env, error)) (*Expression, er
 	if err != nil {
 		return nil, err
 	}
-	expression := &Expression{program: program}
+	expression := &Expression{env: env, checked: checked, program: program}
 	for _, reference := range checked.NativeRep().ReferenceMap() {
 		if slices.Contains(variablesOf(env), reference.Name) {
 			expression.uses = append(expression.uses, reference.Name)
@@ -159,11 +161,7 @@ func (e *Expression) Uses(variable string) bool { return slices.Contains(e.uses,
 
 // Eval gives the expression's value. A missing field, too high a cost and a value of another type are errors.
 func (e *Expression) Eval(v Variables) (bool, error) {
-	value, _, err := e.program.Eval(map[string]any{
-		"machines": lazily(v.Machines), "pools": lazily(v.Pools), "nodes": lazily(v.Nodes),
-		"pods": lazily(v.Pods), "events": lazily(v.Events), "vms": lazily(v.VMs), "calls": lazily(v.Calls),
-		"now": v.Now, "object": v.Object,
-	})
+	value, _, err := e.program.Eval(v.byName())
 	if err != nil {
 		return false, err
 	}
@@ -172,6 +170,14 @@ func (e *Expression) Eval(v Variables) (bool, error) {
 		return false, fmt.Errorf("its value must be true or false, but has the type %s", value.Type().TypeName())
 	}
 	return holds, nil
+}
+
+func (v Variables) byName() map[string]any {
+	return map[string]any{
+		"machines": lazily(v.Machines), "pools": lazily(v.Pools), "nodes": lazily(v.Nodes),
+		"pods": lazily(v.Pods), "events": lazily(v.Events), "vms": lazily(v.VMs), "calls": lazily(v.Calls),
+		"now": v.Now, "object": v.Object,
+	}
 }
 
 // lazily gives a list the form in which CEL fetches it on first use.

@@ -48,6 +48,22 @@ var _ = Describe("A CEL expression", func() {
 		Entry("before it makes a list that costs too much", "lists.range(5000001).size() > 0", "lists.range(5000001) is over the cost limit"),
 	)
 
+	DescribeTable("tells what it read", func(text string, reads ...string) {
+		Expect(compiled(text).Reads(variables)).To(HaveExactElements(reads))
+	},
+		Entry("nothing", "1 > 2"),
+		Entry("a field", "machines[0].metadata.generation > 2", "machines[0].metadata.generation = 2"),
+		Entry("a list", "size(pods) == 0", "pods = 300 items"),
+		Entry("whose field it was", "machines.all(m, m.metadata.generation > 2)", "machines = 1 item", "m.metadata.generation = 2 (a)"),
+		Entry("a field that may be missing", "machines.exists(m, has(m.spec) || m.?status.orValue('') != '')",
+			"machines = 1 item", "has(m.spec) = false (a)", "m.?status = none (a)"),
+		Entry("the size of what it made", "calls.filter(c, c.code != 'OK').size() > 0",
+			"calls = 1 item", `c.code = "OK" (create)`, `calls.filter(c, c.code != "OK").size() = 0`),
+		Entry("times", "vms.all(v, v.created > now)", "vms = 1 item", "v.created = 2030-01-01T00:00:00Z (a)", "now = 2030-01-01T01:00:00Z"),
+		Entry("the last of many, which decided", "lists.range(99).all(n, n < 9)", "n = ..., 5, 6, 7, 8, 9"),
+		Entry("only what it got to", "nodes.size() > 0 && pods.size() > 0", "nodes = 0 items"),
+	)
+
 	It("fetches only the lists that it reads, and each once", func() {
 		fetched := 0
 		count := func() []map[string]any { fetched++; return nil }
