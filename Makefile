@@ -20,7 +20,7 @@ PLATFORMS ?= $(shell $(GO) env GOHOSTOS)/$(shell $(GO) env GOHOSTARCH)
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
 
 .DEFAULT_GOAL := help
-.PHONY: help build setup conformance defects fidelity bench test test-slow test-client-go vet lint dist clean
+.PHONY: help build setup conformance defects fidelity bench test test-replay test-slow test-client-go vet lint dist clean
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  %-15s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -68,10 +68,18 @@ fidelity: ## Run the suites on the stand-ins and on the real controllers, and fa
 	done
 	$(MACHINESIM) report compare "$(OUT)/fidelity/envtest" "$(OUT)/fidelity/full"
 
+# Where the subject's goroutines meet the loop. The race detector needs a C compiler on Linux; RACE= does without both.
+RACE ?= -race
+RACED = $(shell $(GO) list ./harness/internal/engine ./harness/internal/gateway ./harness/internal/timeline)
 test: setup ## Run the tests of every module, and each scenario as a spec
 	@status=0; for module in $(MODULES); do \
-	  echo "go test $$module/..."; $(GO) test -C $$module -timeout 45m ./... || status=1; \
-	done; exit $$status
+	  echo "go test $$module/..."; packages=$$($(GO) list -C $$module ./...) || status=1; \
+	  $(GO) test -C $$module -timeout 45m $$(echo "$$packages" | grep -vxF $(RACED:%=-e %)) || status=1; \
+	done; \
+	echo "go test $(RACE)"; $(GO) test $(RACE) -timeout 45m $(RACED) || status=1; exit $$status
+
+test-replay: setup ## Test that no scenario's trace on the reference controller depends on the order in which requests arrive
+	$(GO) test -count=1 -timeout 45m ./harness/internal/engine -ginkgo.focus 'order of arrival' -every-scenario
 
 test-slow: setup ## Test what compiles for minutes: --mcm-source, go install, dist, a module outside the checkout
 	MACHINESIM_SLOW_TESTS=1 $(GO) test -count=1 -timeout 60m ./cmd/machinesim -ginkgo.label-filter=slow -ginkgo.timeout=60m -ginkgo.v

@@ -56,6 +56,8 @@ type Job struct {
 	Log io.Writer
 	// StallLimit is the real time after which a run that makes no progress is given up.
 	StallLimit time.Duration
+	// ReverseArrivals is the timeline's.
+	ReverseArrivals bool
 }
 
 func (j Job) untrusted(cause error) reports.Result {

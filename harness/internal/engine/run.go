@@ -79,6 +79,7 @@ func newRun(job Job, clock timeline.Clock, upstream *gateway.Upstream) (_ *run, 
 func (r *run) play(loop timeline.World, prepare func() error) {
 	defer r.recoverFault()
 	r.timeline = timeline.New(r.clock, r.Seed, &r.beats)
+	r.timeline.ReverseArrivals = r.ReverseArrivals
 	r.player = script.NewPlayer(r)
 	r.supervisor = &subject.Supervisor{Subject: r.Subject, Timeline: r.timeline, Run: r, MaxRestarts: scenario.MaxRestarts}
 	defer r.supervisor.Stop()

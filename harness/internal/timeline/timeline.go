@@ -1,6 +1,6 @@
 // Package timeline decides what happens next. One loop owns the world: other goroutines wait for a turn on
 // it, the seed picks among them, and time moves only when nothing is left to do.
-// It imports nothing else from this module.
+// Of this module it imports only callorder.
 package timeline
 
 import (
@@ -11,6 +11,8 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"github.com/machinesim/machinesim/internal/callorder"
 )
 
 // World is what the loop runs besides turns and alarms.
@@ -28,6 +30,9 @@ type World interface {
 
 // Timeline is the loop. Only Turn and Post may be called from other goroutines.
 type Timeline struct {
+	// ReverseArrivals takes turns as if they had come in the opposite order, to test that this changes nothing.
+	ReverseArrivals bool
+
 	clock  Clock
 	random *rand.Rand
 	wake   chan struct{}
@@ -71,7 +76,8 @@ func (t *Timeline) Now() time.Time { return t.clock.Told() }
 func (t *Timeline) Settle() { t.clock.Settle() }
 
 // Turn has the loop call serve, and waits until that calls release, at once or later. The key orders turns
-// that arrive together, so it must hold nothing that varies between runs.
+// that arrive together, so it must hold nothing that varies between runs. Of two with one key, the number
+// that callorder put into ctx decides.
 //
 // If ctx ends first, Turn returns its error, and the caller must not read what serve writes.
 func (t *Timeline) Turn(ctx context.Context, key string, serve func(release func())) error {
@@ -166,8 +172,13 @@ func (t *Timeline) serveTurn(world World) bool {
 	arrived := t.arrived
 	t.arrived = nil
 	t.mu.Unlock()
+	if t.ReverseArrivals {
+		slices.Reverse(arrived)
+	}
 	// Goroutines arrive in an order of the runtime's choosing, which must not reach the draw.
-	slices.SortStableFunc(arrived, func(a, b *turn) int { return cmp.Compare(a.key, b.key) })
+	slices.SortStableFunc(arrived, func(a, b *turn) int {
+		return cmp.Or(cmp.Compare(a.key, b.key), cmp.Compare(callorder.Of(a.ctx), callorder.Of(b.ctx)))
+	})
 	t.waiting = append(t.waiting, arrived...)
 	if len(t.waiting) == 0 {
 		return false

@@ -12,6 +12,7 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/machinesim/machinesim/harness/internal/timeline"
+	"github.com/machinesim/machinesim/internal/callorder"
 )
 
 var suite *testing.T
@@ -65,6 +66,25 @@ var _ = Describe("the loop", func() {
 			orders[fmt.Sprint(order)] = true
 		}
 		Expect(orders).To(HaveLen(30))
+	})
+
+	It("serves turns with one key by their numbers, however they arrive", func() {
+		served := func(reversed bool) (order []int) {
+			runFor(1, func(loop *timeline.Timeline) {
+				loop.ReverseArrivals = reversed
+				for caller := range 12 {
+					go func() {
+						_ = loop.Turn(callorder.With(context.Background(), caller), "alike", func(release func()) {
+							order = append(order, caller)
+							release()
+						})
+					}()
+					loop.Settle()
+				}
+			})
+			return order
+		}
+		Expect(served(true)).To(And(HaveLen(12), Equal(served(false))))
 	})
 
 	It("rings alarms on time, and those of one instant in the order set", func() {

@@ -77,7 +77,7 @@ func (r *Resource[T]) send(ctx context.Context, request Request) (reply []byte, 
 		}
 		call.SetHeader("Content-Type", contentType).Body(body)
 	}
-	r.loop.Await(func() {
+	r.loop.Await(ctx, func(ctx context.Context) {
 		result := call.Do(ctx)
 		reply, _ = result.Raw()
 		err = result.Error()

@@ -1,6 +1,6 @@
 // Package loop runs many tasks, one at a time. A task gives way only while it waits for a reply or for time to
 // pass, so tasks share state without locks, and the same replies in the same order lead to the same requests.
-// It imports nothing of the project.
+// Of the project it imports only callorder.
 package loop
 
 import (
@@ -12,6 +12,8 @@ import (
 	"time"
 
 	"k8s.io/utils/clock"
+
+	"github.com/machinesim/machinesim/internal/callorder"
 )
 
 // Clock is where the loop reads the time and waits.
@@ -31,6 +33,7 @@ type Loop struct {
 	ready    []func()
 	whenIdle []func()
 	awaited  int
+	calls    int
 	timers   timers
 	current  *task
 	tasks    map[*task]struct{}
@@ -151,11 +154,14 @@ func (l *Loop) Suspend(arrange func(resume func())) {
 }
 
 // Await runs call on a goroutine of its own while other tasks go on. The call must touch no shared state.
-func (l *Loop) Await(call func()) {
+// Calls are numbered, since goroutines that start in one order may run in another.
+func (l *Loop) Await(ctx context.Context, call func(context.Context)) {
+	l.calls++
+	ctx = callorder.With(ctx, l.calls)
 	l.awaited++
 	l.Suspend(func(resume func()) {
 		go func() {
-			call()
+			call(ctx)
 			l.Post(resume)
 		}()
 	})

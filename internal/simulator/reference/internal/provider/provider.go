@@ -52,7 +52,7 @@ func call[Request, Response any](
 	deadline := p.loop.At(p.loop.Now().Add(p.waits.DriverCall), cancel)
 	var response *Response
 	var err error
-	p.loop.Await(func() { response, err = method(ctx, request) })
+	p.loop.Await(ctx, func(ctx context.Context) { response, err = method(ctx, request) })
 	deadline.Stop()
 	if response == nil {
 		response = new(Response)

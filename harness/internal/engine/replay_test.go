@@ -1,0 +1,37 @@
+package engine_test
+
+import (
+	"flag"
+	"math/rand/v2"
+	"slices"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+
+	"github.com/machinesim/machinesim/harness/internal/dialect/mcm"
+	"github.com/machinesim/machinesim/harness/internal/dialect/mcm/controllers"
+)
+
+var everyScenario = flag.Bool("every-scenario", false, "replay every built-in scenario, and not a sample")
+
+// In these the reference controller makes like calls at one moment, and it matters which of its tasks goes first.
+var withLikeCalls = []string{"force/pool-deletion"}
+
+var _ = Describe("the order of arrival leaves the reference controller's trace alone", func() {
+	const sampled = 6
+	all, err := mcm.Language.Embedded()
+	Expect(err).NotTo(HaveOccurred())
+	sample := rand.New(rand.NewPCG(1, 1)).Perm(len(all))[:sampled]
+	for i, s := range all {
+		if !*everyScenario && !slices.Contains(sample, i) && !slices.Contains(withLikeCalls, s.Name) {
+			continue
+		}
+		It("in "+s.Name, func() {
+			job := jobOf(controllers.Reference(""), s)
+			forward := runJob(job)
+			Expect(forward.TraceHash).NotTo(BeEmpty())
+			job.ReverseArrivals = true
+			Expect(runJob(job).TraceHash).To(Equal(forward.TraceHash))
+		})
+	}
+})
