@@ -11,6 +11,8 @@ import (
 	"github.com/machinesim/machinesim/harness/internal/gateway"
 )
 
+func errorOf[T any](_ T, err error) error { return err }
+
 var _ = Describe("the two views", func() {
 	controlOf := func(b *bench) kubernetes.Interface {
 		return kubernetes.NewForConfigOrDie(b.gateway.Session(b.ctx, gateway.Control))
@@ -30,14 +32,14 @@ var _ = Describe("the two views", func() {
 			control := controlOf(b).CoreV1()
 			pods := control.Pods("default")
 			refused := And(MatchError(apierrors.IsForbidden, "forbidden"), MatchError(ContainSubstring("in the target cluster, and this is the control")))
-			b.Expect(pods.Get(b.ctx, "a", metav1.GetOptions{})).Error().To(refused)
-			b.Expect(pods.List(b.ctx, metav1.ListOptions{})).Error().To(refused)
-			b.Expect(pods.Watch(b.ctx, metav1.ListOptions{})).Error().To(refused)
-			b.Expect(pods.UpdateStatus(b.ctx, &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Name: "a"}}, metav1.UpdateOptions{})).Error().To(refused)
+			b.Expect(errorOf(pods.Get(b.ctx, "a", metav1.GetOptions{}))).To(refused)
+			b.Expect(errorOf(pods.List(b.ctx, metav1.ListOptions{}))).To(refused)
+			b.Expect(errorOf(pods.Watch(b.ctx, metav1.ListOptions{}))).To(refused)
+			b.Expect(errorOf(pods.UpdateStatus(b.ctx, &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Name: "a"}}, metav1.UpdateOptions{}))).To(refused)
 			b.Expect(pods.Delete(b.ctx, "a", now)).To(refused)
 			b.Expect(b.client.CoreV1().Pods("default").Get(b.ctx, "a", metav1.GetOptions{})).To(HaveField("Name", "a"))
 
-			b.Expect(b.client.CoreV1().ConfigMaps("default").List(b.ctx, metav1.ListOptions{})).Error().To(MatchError(apierrors.IsForbidden, "forbidden"))
+			b.Expect(errorOf(b.client.CoreV1().ConfigMaps("default").List(b.ctx, metav1.ListOptions{}))).To(MatchError(apierrors.IsForbidden, "forbidden"))
 			b.Expect(control.ConfigMaps("default").List(b.ctx, metav1.ListOptions{})).Error().NotTo(HaveOccurred())
 			for _, either := range []kubernetes.Interface{b.client, controlOf(b)} {
 				b.Expect(either.CoreV1().Secrets("default").List(b.ctx, metav1.ListOptions{})).Error().NotTo(HaveOccurred())
