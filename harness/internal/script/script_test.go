@@ -113,8 +113,12 @@ var _ = Describe("a player", func() {
 		s.Hold(script.Event{
 			Write: "nodes", Verb: "patch", Machine: []string{"m", "pool/0"}, Object: func() map[string]any { return map[string]any{"a": true} },
 		}, func() {})
-		Expect(len(s.log) == 1).To(Equal(fires))
-		Expect(len(s.Disarm()) == 0).To(Equal(fires))
+		fired := 0
+		if fires {
+			fired = 1
+		}
+		Expect(s.log).To(HaveLen(fired))
+		Expect(s.Disarm()).To(HaveLen(1 - fired))
 	},
 		Entry("that fits in all", scenario.When{Write: "nodes", Verb: "patch", Machine: "pool/0", Match: "object.a"}, true),
 		Entry("not for another resource", scenario.When{Write: "pods"}, false),
