@@ -4,9 +4,11 @@ package suites_test
 import (
 	"context"
 	"maps"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -167,6 +169,20 @@ var _ = Describe("a program built on MCM's app.Run", Ordered, func() {
 	It("is judged on the real clock, with its log in the report", func(ctx context.Context) {
 		results := run(ctx, harness.Options{Controller: controller + "gce", API: "gce", Paths: []string{"testdata"}})
 		Expect(results).To(ConsistOf(And(verdict(reports.Pass, ""), HaveField("Log", ContainSubstring("driving gce")))))
+	})
+
+	It("fails if its log tells of a panic that it recovered from", func(ctx context.Context) {
+		// The probe starts it twice, so its third start is the scenario's.
+		wrapper := filepath.Join(GinkgoT().TempDir(), "wrapper")
+		Expect(os.WriteFile(wrapper, []byte(`#!/bin/sh
+echo >>"$0.starts"
+[ "$(wc -l <"$0.starts")" -lt 3 ] || echo '"Observed a panic" panic="nil map"' >&2
+exec "$@"
+`), 0o700)).To(Succeed())
+		idle := wrapper + ".yaml"
+		Expect(os.WriteFile(idle, []byte("version: 1\nname: idle\nrule: Nothing happens.\nsteps: [{wait: 10s}, {expect: {cloud: {vms: 0}}}]\n"), 0o600)).To(Succeed())
+		results := run(ctx, harness.Options{Controller: strings.Replace(controller, "exec:", "exec:"+wrapper+" ", 1) + "gce", API: "gce", Paths: []string{idle}})
+		Expect(results).To(ConsistOf(And(HaveField("Failed.Check", "no-crash"), HaveField("Failed.LastSeen", ContainSubstring("nil map")))))
 	})
 
 	It("gets no Machine if it does not start", func(ctx context.Context) {
