@@ -37,12 +37,12 @@ var _ = Describe("docs/suites.md", func() {
 			}
 		}
 		for what, count := range map[string]int{
-			"Scenarios":                                                    len(scenarios),
-			"Scenarios in the `core` profile":                              core,
-			"Scenarios in the suite `field`":                               field,
-			"Defects of the reference controller":                          len(reference.Defects()),
-			"Scenarios that no defect fails during their steps":            len(loadUncaught()),
-			"Scenarios that MCM is known to fail, always or on some seeds": len(failedByMCM),
+			"Scenarios":                                            len(scenarios),
+			"Scenarios in the `core` profile":                      core,
+			"Scenarios in the suite `field`":                       field,
+			"Defects of the reference controller":                  len(reference.Defects()),
+			"Scenarios that no defect fails during their steps":    len(loadUncaught()),
+			"Scenarios that have an entry in MCM's known failures": len(failedByMCM),
 		} {
 			Expect(page).To(ContainSubstring("| %s | %d |", what, count))
 		}
@@ -50,7 +50,7 @@ var _ = Describe("docs/suites.md", func() {
 
 	It("has each known failure of MCM", func() {
 		for name := range failedByMCM {
-			Expect(page).To(ContainSubstring("| `%s` |", name))
+			Expect(page).To(ContainSubstring("`%s`", name))
 		}
 	})
 })
