@@ -21,6 +21,7 @@ func Describe(s *scenario.Scenario, seed int64) reports.Result {
 // JudgeRecord gives the verdict on a run that was cut short, from its record alone. It is never a pass.
 func JudgeRecord(s *scenario.Scenario, words dialect.Dialect, record *reports.Record) reports.Result {
 	judge := invariant.NewJudge(record, words, s.Waive)
+	judge.CatchUp(record.Entries)
 	result := conclude(s, record, judge, verdict.Evidence{Unproven: []error{errors.New("the run ended before its last step")}})
 	if first := slices.IndexFunc(record.Entries, func(e reports.Entry) bool { return e.Stage == reports.StageSteps }); first >= 0 {
 		end := slices.IndexFunc(record.Entries, func(e reports.Entry) bool { return e.Stage == reports.StageCleanup })
@@ -54,8 +55,8 @@ func (r *run) result() reports.Result {
 	return result
 }
 
+// conclude takes a judge that has seen the whole record.
 func conclude(s *scenario.Scenario, record *reports.Record, judge *invariant.Judge, evidence verdict.Evidence) reports.Result {
-	judge.CatchUp(record.Entries)
 	aliases := machinenames.Of(record, func(machine string) string {
 		_, alias, _ := judge.Identify(machine)
 		return alias

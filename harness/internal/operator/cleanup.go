@@ -89,7 +89,11 @@ func (o *Operator) holds() []hold {
 	var holds []hold
 	for _, resource := range []schema.GroupVersionResource{o.resources.Pools, o.resources.Sets, o.resources.Machines, nodes, pods} {
 		for object := range o.Mirror.All(resource.GroupResource()) {
-			if lift := o.Dialect.LiftSuspensions(object.Meta.Annotations); lift != nil && resource == o.resources.Machines {
+			var lift scenario.Fields
+			if resource == o.resources.Machines {
+				lift = o.Dialect.LiftSuspensions(object.Meta.Annotations)
+			}
+			if lift != nil {
 				holds = append(holds, hold{object.Key, lift})
 			} else if kept := o.finalizersToKeep(object); len(kept) < len(object.Meta.Finalizers) {
 				holds = append(holds, hold{object.Key, scenario.At(kept, "metadata", "finalizers")})
